@@ -16,9 +16,8 @@ find_package(hwy REQUIRED)
 find_package(nlohmann_json REQUIRED)
 find_package(OpenMP REQUIRED)
 find_package(spdlog REQUIRED)
-find_package(ZLIB REQUIRED)
 find_path(GRADUS_STB stb/stb_image.h REQUIRED)
-include(cmake/Libzip.cmake)
+include(cmake/FormatLibraries.cmake)
 
 set(gradus_folders core kernels autograd ops io nn optim data train)
 gradus_link_headers(gradus.h ${gradus_folders})
@@ -31,8 +30,8 @@ foreach(folder IN LISTS gradus_folders)
 endforeach()
 target_compile_features(gradus PUBLIC cxx_std_20)
 target_include_directories(gradus PUBLIC $<BUILD_INTERFACE:${gradus_include_dir}>)
-target_link_libraries(gradus PRIVATE fmt::fmt hwy::hwy OpenMP::OpenMP_CXX spdlog::spdlog ZLIB::ZLIB
-                                     gradus::libzip $<BUILD_INTERFACE:nlohmann_json::nlohmann_json>)
+target_link_libraries(gradus PRIVATE fmt::fmt hwy::hwy OpenMP::OpenMP_CXX spdlog::spdlog ${gradus_format_libraries}
+                                     $<BUILD_INTERFACE:nlohmann_json::nlohmann_json>)
 set_target_properties(gradus PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION})
 # On a corrupt JPEG, stb's arithmetic overflows.
 set_source_files_properties(io/image.cpp PROPERTIES COMPILE_OPTIONS -fwrapv)

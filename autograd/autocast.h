@@ -4,7 +4,7 @@
 
 namespace gradus {
 namespace detail {
-constinit inline thread_local std::optional<DType> autocast;
+extern constinit thread_local std::optional<DType> autocast;
 }
 
 /// The dtype of the Autocast that is on in this thread, if one is.

@@ -2,7 +2,7 @@
 
 namespace gradus {
 namespace detail {
-constinit inline thread_local bool grad_enabled = true;
+extern constinit thread_local bool grad_enabled;
 }
 
 /// Whether ops on this thread record a graph.

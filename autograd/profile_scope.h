@@ -13,7 +13,7 @@ class ScopeSink {
   virtual void scope_ended() noexcept = 0;
 };
 
-constinit inline thread_local ScopeSink* scope_sink = nullptr;
+extern constinit thread_local ScopeSink* scope_sink;
 
 }  // namespace detail
 

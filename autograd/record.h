@@ -110,7 +110,7 @@ inline bool is_recorded(OpInputs inputs) {
 void connect(Ref<Node> node, OpInputs inputs, const Tensor& output, SaveOutput save);
 
 /// The innermost Observer of this thread, if there is one.
-constinit inline thread_local Observer* observer = nullptr;
+extern constinit thread_local Observer* observer;
 void tell_observers(const char* op, OpInputs inputs, const Tensor& output);
 
 }  // namespace detail

@@ -28,7 +28,7 @@ install(EXPORT gradusTargets NAMESPACE gradus:: DESTINATION ${package_dir})
 configure_file(cmake/gradusConfig.cmake.in gradusConfig.cmake @ONLY)
 write_basic_package_version_file(gradusConfigVersion.cmake COMPATIBILITY AnyNewerVersion)
 install(FILES ${PROJECT_BINARY_DIR}/gradusConfig.cmake ${PROJECT_BINARY_DIR}/gradusConfigVersion.cmake
-              cmake/Libzip.cmake DESTINATION ${package_dir})
+              cmake/FormatLibraries.cmake DESTINATION ${package_dir})
 
 # Installs the pkg-config file of a library. A static one brings the packages that it requires and
 # the linker flags after those to the user's link line.
@@ -51,7 +51,7 @@ if(GRADUS_CUDA)
   list(APPEND runtimes -L${CUDAToolkit_LIBRARY_DIR} -lcudart_static -ldl -lrt)
 endif()
 gradus_install_pc(gradus gradus "${PROJECT_DESCRIPTION}"
-                  STATIC_REQUIRES fmt libhwy libzip spdlog zlib STATIC_LIBS ${runtimes})
+                  STATIC_REQUIRES fmt libhwy spdlog ${gradus_format_modules} STATIC_LIBS ${runtimes})
 if(has_distributed)
   gradus_install_pc(gradus_distributed gradus-distributed "Data-parallel training for Gradus"
                     REQUIRES gradus STATIC_LIBS ${MPI_CXX_LIBRARIES})

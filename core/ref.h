@@ -4,6 +4,7 @@
 
 #include <atomic>
 #include <cstdint>
+#include <new>
 #include <utility>
 
 namespace gradus::detail {
@@ -18,6 +19,9 @@ class RefCounted {
 
   static void* operator new(size_t bytes) { return pool_allocate(bytes); }
   static void operator delete(void* object, size_t bytes) noexcept { pool_free(object, bytes); }
+  // The pool knows no alignment, and a closure may capture a value that needs one.
+  static void* operator new(size_t bytes, std::align_val_t to) { return ::operator new(bytes, to); }
+  static void operator delete(void* object, std::align_val_t to) noexcept { ::operator delete(object, to); }
 
   bool has_one_owner() const { return owners_.load(std::memory_order_acquire) == 1; }
   void add_owner() { owners_.fetch_add(1, std::memory_order_relaxed); }

@@ -10,12 +10,13 @@
 #include <limits>
 #include <utility>
 
-#define GRADUS_SIMD_BEGIN \
-  HWY_BEFORE_NAMESPACE(); \
-  namespace gradus::kernels::cpu::HWY_NAMESPACE {
-#define GRADUS_SIMD_END \
-  }                     \
-  HWY_AFTER_NAMESPACE();
+// Highway's pragma stands last, or GCC 14 and later lose the namespace that follows it.
+#define GRADUS_SIMD_BEGIN                         \
+  namespace gradus::kernels::cpu::HWY_NAMESPACE { \
+  HWY_BEFORE_NAMESPACE();
+#define GRADUS_SIMD_END  \
+  HWY_AFTER_NAMESPACE(); \
+  }
 
 /// For a short loop over registers.
 #define GRADUS_UNROLL _Pragma("GCC unroll 16")

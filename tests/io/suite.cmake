@@ -1,1 +1,1 @@
-target_link_libraries(io_tests PRIVATE ZLIB::ZLIB)
+target_link_libraries(io_tests PRIVATE ${gradus_format_libraries})
