@@ -5,19 +5,14 @@ option(GRADUS_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
 option(GRADUS_BENCHMARKS "Build the benchmarks" ${PROJECT_IS_TOP_LEVEL})
 option(GRADUS_EXAMPLES "Build the examples" ${PROJECT_IS_TOP_LEVEL})
 option(GRADUS_INSTALL "Add Gradus to what cmake --install installs" ${PROJECT_IS_TOP_LEVEL})
+option(GRADUS_NATIVE "Build for this machine's CPU and GPU alone, as ./run does" OFF)
 option(GRADUS_WERROR "Treat warnings as errors" OFF)
 option(GRADUS_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
 
+include(cmake/Requirements.cmake)
 include(cmake/Compiler.cmake)
 include(cmake/Headers.cmake)
-
-find_package(fmt REQUIRED)
-find_package(hwy REQUIRED)
-find_package(nlohmann_json REQUIRED)
-find_package(OpenMP REQUIRED)
-find_package(spdlog REQUIRED)
-find_path(GRADUS_STB stb/stb_image.h REQUIRED)
-include(cmake/FormatLibraries.cmake)
+include(cmake/PrecompiledHeaders.cmake)
 
 set(gradus_folders core kernels autograd ops io nn optim data train)
 gradus_link_headers(gradus.h ${gradus_folders})
@@ -30,8 +25,21 @@ foreach(folder IN LISTS gradus_folders)
 endforeach()
 target_compile_features(gradus PUBLIC cxx_std_20)
 target_include_directories(gradus PUBLIC $<BUILD_INTERFACE:${gradus_include_dir}>)
-target_link_libraries(gradus PRIVATE fmt::fmt hwy::hwy OpenMP::OpenMP_CXX spdlog::spdlog ${gradus_format_libraries}
+target_include_directories(gradus SYSTEM PRIVATE ${GRADUS_STB})
+target_link_libraries(gradus PRIVATE fmt::fmt hwy::hwy Threads::Threads ${gradus_format_libraries}
                                      $<BUILD_INTERFACE:nlohmann_json::nlohmann_json>)
+gradus_precompile(gradus <chrono> <filesystem> <mutex> <set> <fmt/format.h> <gradus/autograd/record.h>
+                  <gradus/core/check.h> <gradus/kernels/arrays.h>)
+
+# The threads of the pool never end, so their code must not be unloaded with a plugin.
+set(gradus_link_options -Wl,-z,nodelete)
+if(BUILD_SHARED_LIBS)
+  target_link_options(gradus PRIVATE ${gradus_link_options})
+else()
+  # A program shows its copy of Gradus to the plugins that it loads, which then use that and not their own.
+  list(APPEND gradus_link_options -Wl,--export-dynamic-symbol=_Z*6gradus*)
+  target_link_options(gradus INTERFACE ${gradus_link_options})
+endif()
 set_target_properties(gradus PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION})
 # On a corrupt JPEG, stb's arithmetic overflows.
 set_source_files_properties(io/image.cpp PROPERTIES COMPILE_OPTIONS -fwrapv)

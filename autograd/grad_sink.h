@@ -3,6 +3,7 @@
 
 #include <gradus/autograd/grad_listener.h>
 #include <gradus/autograd/node.h>
+#include <gradus/core/process_mutex.h>
 
 #include <memory>
 #include <mutex>
@@ -38,7 +39,7 @@ class GradSink {
   Tensor run_hooks(const Node& node, Tensor gradient) const;
 
  private:
-  mutable std::mutex mutex_;
+  mutable ProcessMutex mutex_;
   Tensor grad_;
   std::optional<Dims> collected_order_;
   std::map<uint64_t, std::shared_ptr<Hook>> hooks_;

@@ -63,11 +63,11 @@ void detail::convert_in_place(const Tensor& leaf, DType dtype, Device device) {
   leaf.set_grad(grad);
 }
 
-int64_t Tensor::size(int64_t dim) const {
+int64_t Tensor::size(Integer dim) const {
   return array("size").size(checked_dim("size", dim, array("size")));
 }
 
-int64_t Tensor::stride(int64_t dim) const {
+int64_t Tensor::stride(Integer dim) const {
   return array("stride").stride(checked_dim("stride", dim, array("stride")));
 }
 
@@ -86,10 +86,19 @@ void Tensor::copy_to_host(void* destination, DType dtype) const {
                 {detail::borrowed_storage(destination, bytes, Device::cpu()), shape(), dtype});
 }
 
-void* Tensor::checked_data(DType dtype) const {
-  const Array& values = array("data_ptr");
-  GRADUS_CHECK(values.dtype() == dtype, "data_ptr: the tensor is {}, not {}", values.dtype(), dtype);
+void* Tensor::checked_data(const char* op, DType dtype) const {
+  const Array& values = array(op);
+  GRADUS_CHECK(values.dtype() == dtype, "{}: the tensor is {}, not {}", op, values.dtype(), dtype);
   return values.data();
+}
+
+void* Tensor::row_major_data(DType dtype) const {
+  const Array& values = array("data_ptr");
+  GRADUS_CHECK(values.is_contiguous(),
+               "data_ptr: the tensor {} has the strides {}, and so is not row-major. Keep the result of "
+               "contiguous() and take its pointer, or follow the strides from strided_data_ptr()",
+               values.shape(), values.strides());
+  return checked_data("data_ptr", dtype);
 }
 
 Tensor Tensor::to(DType dtype) const {

@@ -79,12 +79,12 @@ class Tensor {
   Shape shape() const { return array("shape").shape(); }  ///< the size of each dimension
   int64_t dim() const { return array("dim").dim(); }      ///< the number of dimensions
   /// The size of a dimension. A negative one counts from the end.
-  int64_t size(int64_t dim) const;
+  int64_t size(Integer dim) const;
   int64_t numel() const { return array("numel").numel(); }    ///< the number of elements
   DType dtype() const { return array("dtype").dtype(); }      ///< the type of the elements
   Device device() const { return array("device").device(); }  ///< where they are
   /// The step in memory along a dimension, in elements. Ops choose their results' strides freely.
-  int64_t stride(int64_t dim) const;
+  int64_t stride(Integer dim) const;
   /// Whether the elements lie in row-major order without gaps.
   bool is_contiguous() const { return array("is_contiguous").is_contiguous(); }
 
@@ -106,11 +106,17 @@ class Tensor {
     }
   }
 
-  /// The address of the first element, on the tensor's device. T must match the dtype. Backward
-  /// cannot tell that a value was changed through it.
+  /// The address of the elements, which lie there in row-major order, on the tensor's device. It throws if
+  /// they do not, or if T is not the dtype. Backward cannot tell that a value was changed through it.
   template <detail::Element T>
   T* data_ptr() const {
-    return static_cast<T*>(checked_data(detail::dtype_of<T>()));
+    return static_cast<T*>(row_major_data(detail::dtype_of<T>()));
+  }
+
+  /// The address of the first element in any layout. `stride` tells the way to the others.
+  template <detail::Element T>
+  T* strided_data_ptr() const {
+    return static_cast<T*>(checked_data("strided_data_ptr", detail::dtype_of<T>()));
   }
 
   /// This tensor if it has that dtype, or else a converted copy.
@@ -168,23 +174,24 @@ class Tensor {
   /// The free functions of the same names describe them. @{
   /// A view of one row: `select(x, 0, index)`.
   Tensor operator[](int64_t index) const;
+  void operator[](detail::BoolOrFraction auto) const = delete;  // an index must be an integer
   /// NumPy's reading: `x[mask]`, `x[{0, Range{1, 5}, ellipsis}]`. See `index`.
   Tensor operator[](const Subscript& subscript) const;
   /// The same with several subscripts.
   Tensor operator[](std::initializer_list<Subscript> subscripts) const;
   Tensor reshape(const Shape& shape) const;
   Tensor view(const Shape& shape) const;
-  Tensor flatten(int64_t start_dim = 0, int64_t end_dim = -1) const;
-  Tensor transpose(int64_t dim0, int64_t dim1) const;
+  Tensor flatten(Integer start_dim = 0, Integer end_dim = -1) const;
+  Tensor transpose(Integer dim0, Integer dim1) const;
   Tensor t() const;
   Tensor permute(const Dims& dims) const;
   Tensor squeeze() const;
   Tensor squeeze(const Dims& dims) const;
-  Tensor unsqueeze(int64_t dim) const;
+  Tensor unsqueeze(Integer dim) const;
   Tensor expand(const Shape& shape) const;
-  Tensor narrow(int64_t dim, int64_t start, int64_t length) const;
-  Tensor select(int64_t dim, int64_t index) const;
-  Tensor slice(int64_t dim, int64_t start, int64_t end = INT64_MAX, int64_t step = 1) const;
+  Tensor narrow(Integer dim, Integer start, Integer length) const;
+  Tensor select(Integer dim, Integer index) const;
+  Tensor slice(Integer dim, Integer start, Integer end = INT64_MAX, Integer step = 1) const;
   Tensor abs() const;
   Tensor exp() const;
   Tensor log() const;
@@ -200,18 +207,18 @@ class Tensor {
   Tensor eq(const TensorOrScalar& other) const;
   Tensor matmul(const Tensor& other) const;
   Tensor dot(const Tensor& other) const;
-  Tensor softmax(int64_t dim) const;
-  Tensor log_softmax(int64_t dim) const;
+  Tensor softmax(Integer dim) const;
+  Tensor log_softmax(Integer dim) const;
   Tensor sum(const Dims& dims = {}) const;
   Tensor sum(const Dims& dims, const ReduceOptions& options) const;
   Tensor mean(const Dims& dims = {}) const;
   Tensor mean(const Dims& dims, const ReduceOptions& options) const;
   Tensor max() const;
-  ValuesAndIndices max(int64_t dim) const;
+  ValuesAndIndices max(Integer dim) const;
   Tensor min() const;
-  ValuesAndIndices min(int64_t dim) const;
-  Tensor argmax(std::optional<int64_t> dim = std::nullopt) const;
-  Tensor argmin(std::optional<int64_t> dim = std::nullopt) const;
+  ValuesAndIndices min(Integer dim) const;
+  Tensor argmax(std::optional<Integer> dim = std::nullopt) const;
+  Tensor argmin(std::optional<Integer> dim = std::nullopt) const;
   Tensor rsqrt() const;
   Tensor floor() const;
   Tensor ceil() const;
@@ -230,20 +237,22 @@ class Tensor {
   Tensor stddev(const Dims& dims, const VarianceOptions& options) const;
   Tensor norm(const Dims& dims = {}) const;
   Tensor norm(const Dims& dims, const NormOptions& options) const;
-  Tensor cumsum(int64_t dim) const;
-  ValuesAndIndices topk(int64_t k) const;
-  ValuesAndIndices topk(int64_t k, const TopkOptions& options) const;
-  Tensor gather(int64_t dim, const Tensor& index) const;
-  Tensor index_select(int64_t dim, const Tensor& index) const;
+  void norm(std::integral auto) const = delete;  // PyTorch's p: write norm({dim}), or norm({}, {.p = p})
+  void norm(std::integral auto, const ReduceOptions&) const = delete;
+  Tensor cumsum(Integer dim) const;
+  ValuesAndIndices topk(Integer k) const;
+  ValuesAndIndices topk(Integer k, const TopkOptions& options) const;
+  Tensor gather(Integer dim, const Tensor& index) const;
+  Tensor index_select(Integer dim, const Tensor& index) const;
   Tensor masked_fill(const Tensor& mask, const Scalar& value) const;
-  Tensor tril(int64_t diagonal = 0) const;
-  Tensor triu(int64_t diagonal = 0) const;
+  Tensor tril(Integer diagonal = 0) const;
+  Tensor triu(Integer diagonal = 0) const;
   Tensor flip(const Dims& dims) const;
   Tensor repeat(const Shape& repeats) const;
-  std::vector<Tensor> chunk(int64_t chunks, int64_t dim = 0) const;
-  std::vector<Tensor> split(int64_t size, int64_t dim = 0) const;
-  std::vector<Tensor> split(const std::vector<int64_t>& sizes, int64_t dim = 0) const;
-  std::vector<Tensor> unbind(int64_t dim = 0) const;
+  std::vector<Tensor> chunk(Integer chunks, Integer dim = 0) const;
+  std::vector<Tensor> split(Integer size, Integer dim = 0) const;
+  std::vector<Tensor> split(const std::vector<int64_t>& sizes, Integer dim = 0) const;
+  std::vector<Tensor> unbind(Integer dim = 0) const;
   /// @}
  private:
   friend detail::TensorState& detail::state_of(const Tensor& tensor, const char* op);
@@ -252,7 +261,8 @@ class Tensor {
   const detail::Array& array(const char* op) const { return detail::state_of(*this, op).array; }
   Scalar only_element() const;
   void copy_to_host(void* destination, DType dtype) const;
-  void* checked_data(DType dtype) const;
+  void* checked_data(const char* op, DType dtype) const;
+  void* row_major_data(DType dtype) const;
   HookHandle add_hook(std::function<Tensor(const Tensor&)> hook) const;
 
   detail::Ref<detail::TensorState> state_;

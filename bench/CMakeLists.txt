@@ -3,7 +3,7 @@ find_package(benchmark REQUIRED)
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 add_executable(bench ${sources})
 target_include_directories(bench PRIVATE .)
-target_link_libraries(bench PRIVATE gradus::gradus benchmark::benchmark fmt::fmt hwy::hwy OpenMP::OpenMP_CXX)
+target_link_libraries(bench PRIVATE gradus::gradus benchmark::benchmark fmt::fmt hwy::hwy)
 
 add_executable(loading loading/loading.cpp image_models.cpp)
 target_include_directories(loading PRIVATE .)

@@ -1,5 +1,9 @@
 // What this CPU can do at best, on Gradus's threads: multiply-adds in registers, and plain passes
 // over memory.
+#include <gradus/core/parallel.h>
+
+#include <numeric>
+
 #include "harness.h"
 
 #undef HWY_TARGET_INCLUDE
@@ -54,10 +58,11 @@ constexpr int64_t kPieces = 256;
 volatile float sink;
 
 void in_parallel(const std::function<float(int64_t)>& piece) {
-  float total = 0;
-#pragma omp parallel for num_threads(gradus::get_num_threads()) reduction(+ : total)
-  for (int64_t i = 0; i < kPieces; ++i) total += piece(i);
-  sink = total;
+  std::array<float, kPieces> results{};
+  gradus::detail::parallel_for(kPieces, gradus::detail::kWorkPerThread, [&](int64_t begin, int64_t end) {
+    for (int64_t i = begin; i < end; ++i) results.data()[i] = piece(i);
+  });
+  sink = std::accumulate(results.begin(), results.end(), 0.0F);
 }
 
 Step pass_over_memory(bool writes) {

@@ -1,5 +1,5 @@
 // Single ops. A name holds the whole shape, so that peers/pytorch_kernels.py can run the same.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "harness.h"
 

@@ -4,6 +4,12 @@
 
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
   set(default_targets AVX3 AVX2 SCALAR)
+  if(GRADUS_NATIVE)
+    # Highway itself says which it would choose.
+    try_run(best_index has_compiled ${PROJECT_BINARY_DIR} ${PROJECT_SOURCE_DIR}/cmake/best_simd_target.cpp
+            LINK_LIBRARIES hwy::hwy)
+    list(GET default_targets ${best_index} default_targets)
+  endif()
 elseif(CMAKE_SYSTEM_PROCESSOR MATCHES "aarch64|arm64")
   set(default_targets NEON)
 else()
@@ -24,6 +30,7 @@ foreach(target IN LISTS GRADUS_SIMD_TARGETS)
   target_compile_definitions(${library} PRIVATE HWY_COMPILE_ONLY_STATIC HWY_BASELINE_TARGETS=HWY_${target})
   # Only a written fma() fuses, so that an element's bits do not depend on which loop reached it.
   target_compile_options(${library} PRIVATE -ffp-contract=off -fwrapv -fno-math-errno)
+  gradus_precompile(${library} <hwy/highway.h> <gradus/core/parallel.h> <gradus/kernels/arrays.h>)
   target_sources(gradus PRIVATE $<TARGET_OBJECTS:${library}>)
   string(APPEND target_list "X(${target})")
 endforeach()

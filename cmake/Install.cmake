@@ -4,6 +4,10 @@
 include(CMakePackageConfigHelpers)
 include(GNUInstallDirs)
 
+if(GRADUS_NATIVE)
+  message(FATAL_ERROR " An install must run on other machines, so GRADUS_NATIVE needs GRADUS_INSTALL=OFF.")
+endif()
+
 set(libraries gradus)
 set(top_headers gradus.h core/format.h)
 set(has_distributed OFF)
@@ -46,12 +50,18 @@ function(gradus_install_pc library name description)
   install(FILES ${PROJECT_BINARY_DIR}/${name}.pc DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig)
 endfunction()
 
-list(TRANSFORM OpenMP_CXX_LIB_NAMES PREPEND -l OUTPUT_VARIABLE runtimes)
+# pkg-config would escape the stars in these options, so the linker reads them from a file.
+string(REPLACE "-Wl," "" link_options "${gradus_link_options}")
+string(REGEX REPLACE "[;,]" " " link_options "${link_options}")
+file(CONFIGURE OUTPUT gradus.link CONTENT "${link_options}\n")
+install(FILES ${PROJECT_BINARY_DIR}/gradus.link DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig)
+
+set(runtimes -pthread [[-Wl,@${pcfiledir}/gradus.link]])
 if(GRADUS_CUDA)
   list(APPEND runtimes -L${CUDAToolkit_LIBRARY_DIR} -lcudart_static -ldl -lrt)
 endif()
 gradus_install_pc(gradus gradus "${PROJECT_DESCRIPTION}"
-                  STATIC_REQUIRES fmt libhwy spdlog ${gradus_format_modules} STATIC_LIBS ${runtimes})
+                  STATIC_REQUIRES fmt libhwy ${gradus_format_modules} STATIC_LIBS ${runtimes})
 if(has_distributed)
   gradus_install_pc(gradus_distributed gradus-distributed "Data-parallel training for Gradus"
                     REQUIRES gradus STATIC_LIBS ${MPI_CXX_LIBRARIES})

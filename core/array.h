@@ -35,8 +35,8 @@ class Array {
   const Shape& shape() const { return shape_; }
   const Strides& strides() const { return strides_; }
   int64_t dim() const { return shape_.size(); }
-  int64_t size(int64_t dim) const { return shape_[dim]; }
-  int64_t stride(int64_t dim) const { return strides_[dim]; }
+  int64_t size(int64_t dim) const { return shape_.begin()[dim]; }
+  int64_t stride(int64_t dim) const { return strides_.begin()[dim]; }
   int64_t numel() const { return numel_; }
 
   /// The first element, or null for an undefined array.

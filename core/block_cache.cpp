@@ -27,21 +27,25 @@ size_t class_of(size_t bytes) {
 
 }  // namespace
 
-void BlockCache::free_oldest_while(const auto& condition) {
-  while (idle_bytes_ > 0) {
-    const auto age = [](const auto& list) { return list.empty() ? UINT64_MAX : list.front().idle_since; };
-    auto& list = *std::ranges::min_element(idle_, {}, age);
-    if (!condition(list.front())) return;
-    source_.free(list.front().block);
-    idle_bytes_ -= list.front().block.bytes;
-    list.erase(list.begin());
-  }
+void BlockCache::free_oldest(IdleList& list) {
+  source_.free(list.front().block);
+  idle_bytes_ -= list.front().block.bytes;
+  list.pop_front();
+}
+
+void BlockCache::free_down_to(size_t idle_bytes) {
+  const auto age = [](const IdleList& list) { return list.empty() ? UINT64_MAX : list.front().idle_since; };
+  while (idle_bytes_ > idle_bytes) free_oldest(*std::ranges::min_element(idle_, {}, age));
+}
+
+void BlockCache::free_expired() {
+  for (IdleList& list : idle_)
+    while (!list.empty() && clock_ - list.front().idle_since > kIdleLifetime) free_oldest(list);
 }
 
 BlockCache::Block BlockCache::take(size_t bytes) {
   const std::lock_guard lock(mutex_);
-  if (++clock_ % kIdleLifetime == 0)
-    free_oldest_while([&](const IdleBlock& idle) { return clock_ - idle.idle_since > kIdleLifetime; });
+  if (++clock_ % kIdleLifetime == 0) free_expired();
   Block block = take_idle(class_of(bytes));
   if (block.data == nullptr) block = take_fresh(reuses_ ? round_to_class(bytes) : bytes);
   used_bytes_ += block.bytes;
@@ -62,11 +66,11 @@ BlockCache::Block BlockCache::take_fresh(size_t bytes) {
   // When shapes keep changing, idle blocks would pile up. Hold at most half again the real need.
   const size_t need = std::max(peak_used_bytes_, used_bytes_ + bytes);
   const size_t budget = need + need / 2 + kAlwaysAffordable;
-  free_oldest_while([&](const IdleBlock&) { return used_bytes_ + idle_bytes_ + bytes > budget; });
+  free_down_to(budget - used_bytes_ - bytes);
 
   void* data = source_.allocate(bytes);
   if (data == nullptr) {
-    free_oldest_while([](const IdleBlock&) { return true; });
+    free_down_to(0);
     data = source_.allocate(bytes);
   }
   return {data, data != nullptr ? bytes : 0};
@@ -76,13 +80,17 @@ void BlockCache::give_back(Block block) noexcept {
   const std::lock_guard lock(mutex_);
   used_bytes_ -= block.bytes;
   if (!reuses_) return source_.free(block);
-  idle_[class_of(block.bytes)].push_back({block, clock_});
-  idle_bytes_ += block.bytes;
+  try {
+    idle_[class_of(block.bytes)].push_back({block, clock_});
+    idle_bytes_ += block.bytes;
+  } catch (const std::bad_alloc&) {
+    source_.free(block);
+  }
 }
 
 void BlockCache::clear() {
   const std::lock_guard lock(mutex_);
-  free_oldest_while([](const IdleBlock&) { return true; });
+  free_down_to(0);
   peak_used_bytes_ = used_bytes_;
 }
 

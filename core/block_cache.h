@@ -6,8 +6,8 @@
 #include <gradus/core/object_pool.h>
 
 #include <array>
+#include <list>
 #include <mutex>
-#include <vector>
 
 namespace gradus::detail {
 
@@ -37,21 +37,28 @@ class BlockCache {
   void clear();
   MemoryStats stats();
 
+  /// To hold across a fork, so that the child finds the cache whole.
+  std::mutex& mutex() { return mutex_; }
+
  private:
   struct IdleBlock {
     Block block;
     uint64_t idle_since;
   };
 
+  using IdleList = std::list<IdleBlock, PoolAllocator<IdleBlock>>;  // oldest first
+
   Block take_idle(size_t size_class);
   Block take_fresh(size_t bytes);
-  void free_oldest_while(const auto& condition);
+  void free_oldest(IdleList& list);
+  void free_down_to(size_t idle_bytes);
+  void free_expired();
 
   Source& source_;
   bool reuses_;
   std::mutex mutex_;
-  std::array<std::vector<IdleBlock>, 512> idle_;  // by size class, oldest first
-  uint64_t clock_ = 0;                            // counts calls of take()
+  std::array<IdleList, 512> idle_;  // by size class
+  uint64_t clock_ = 0;              // counts calls of take()
   size_t idle_bytes_ = 0;
   size_t used_bytes_ = 0;
   size_t peak_used_bytes_ = 0;

@@ -6,7 +6,7 @@
 #include <gradus/core/scalar.h>
 #include <gradus/core/shape.h>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace gradus {
 class Tensor;
@@ -28,6 +28,8 @@ template <>
 struct fmt::formatter<gradus::Device> : gradus::detail::ToStringFormatter {};
 template <>
 struct fmt::formatter<gradus::DType> : gradus::detail::ToStringFormatter {};
+template <>
+struct fmt::formatter<gradus::Integer> : fmt::formatter<int64_t> {};
 template <>
 struct fmt::formatter<gradus::Scalar> : gradus::detail::ToStringFormatter {};
 template <>

@@ -4,7 +4,7 @@
 
 namespace gradus::detail {
 
-/// Writes to Gradus's own logger, which is quiet unless the environment has GRADUS_LOG=debug.
+/// Writes a line to stderr, if the environment has GRADUS_LOG=debug.
 void log_debug(std::string_view message);
 
 }  // namespace gradus::detail

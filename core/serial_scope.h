@@ -3,7 +3,7 @@
 namespace gradus::detail {
 
 /// Keeps this thread's kernels on this thread until the end of the scope. A background thread that
-/// started a team of its own would take every core from the main one.
+/// used the pool would take every core from the main one.
 class SerialScope {
  public:
   SerialScope();

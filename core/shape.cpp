@@ -22,8 +22,12 @@ void Shape::insert(int64_t index, int64_t value) {
 
 void Shape::erase(int64_t index) {
   GRADUS_CHECK(index >= 0 && index < size_, "Shape: there is no position {} in {}", index, *this);
-  --size_;
-  for (int64_t i = index; i < size_; ++i) (*this)[i] = (*this)[i + 1];
+  for (--size_; index < size_; ++index) begin()[index] = begin()[index + 1];
+}
+
+int64_t Shape::position_from_end(int64_t index) const {
+  GRADUS_CHECK(index < 0 && index >= -size_, "Shape: there is no position {} in {}", index, *this);
+  return index + size_;
 }
 
 int64_t Shape::numel() const { return detail::checked_numel(*this); }

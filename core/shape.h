@@ -1,5 +1,7 @@
 #pragma once
 
+#include <gradus/core/integer.h>
+
 #include <array>
 #include <concepts>
 #include <cstdint>
@@ -19,8 +21,9 @@ class Shape {
 
   constexpr Shape() = default;
   /// From any mix of integer types.
-  template <std::integral... Ints>
-  constexpr Shape(Ints... values) : values_{static_cast<int64_t>(values)...}, size_(sizeof...(Ints)) {
+  template <detail::AnyInteger... Ints>
+  constexpr Shape(Ints... values)
+      : values_{static_cast<int64_t>(values)...}, size_(sizeof...(Ints)) {
     static_assert(sizeof...(Ints) <= kMaxDims, "a tensor has at most 8 dimensions");
   }
 
@@ -29,10 +32,10 @@ class Shape {
   constexpr int64_t size() const { return size_; }     ///< the number of dimensions
   constexpr bool empty() const { return size_ == 0; }  ///< whether there are none
 
-  /// Unchecked, as for std::vector. `Tensor::size(dim)` checks, and counts from the end too.
-  constexpr int64_t operator[](int64_t index) const { return values_[static_cast<size_t>(index)]; }
-  constexpr int64_t& operator[](int64_t index) { return values_[static_cast<size_t>(index)]; }  ///< to write
-  constexpr int64_t back() const { return (*this)[size_ - 1]; }  ///< the last size
+  /// One size. A negative index counts from the end, and one out of range throws.
+  constexpr int64_t operator[](Integer index) const { return values_.data()[position(index)]; }
+  constexpr int64_t& operator[](Integer index) { return values_.data()[position(index)]; }  ///< to write
+  constexpr int64_t back() const { return (*this)[size_ - 1]; }                             ///< the last size
 
   constexpr const int64_t* begin() const { return values_.data(); }        ///< to loop over the sizes
   constexpr const int64_t* end() const { return values_.data() + size_; }  ///< past the last size
@@ -51,11 +54,16 @@ class Shape {
   friend constexpr bool operator==(const Shape& a, const Shape& b) {
     if (a.size_ != b.size_) return false;
     for (int64_t i = 0; i < a.size_; ++i)
-      if (a[i] != b[i]) return false;
+      if (a.begin()[i] != b.begin()[i]) return false;
     return true;
   }
 
  private:
+  constexpr int64_t position(int64_t index) const {
+    return static_cast<uint64_t>(index) < static_cast<uint64_t>(size_) ? index : position_from_end(index);
+  }
+  [[gnu::cold]] int64_t position_from_end(int64_t index) const;
+
   std::array<int64_t, kMaxDims> values_{};
   int64_t size_ = 0;
 };

@@ -2,6 +2,7 @@
 #include <gradus/core/check.h>
 #include <gradus/core/storage.h>
 
+#include <pthread.h>
 #include <sys/mman.h>
 
 #include <cstdlib>
@@ -44,6 +45,11 @@ BlockCache& host_cache() {
   // Never destroyed, so that global tensors can outlive everything else.
   static auto* const cache = new BlockCache(*new HostMemory);
   return *cache;
+}
+
+[[gnu::constructor]] void watch_for_forks() {
+  const auto unlock = [] { host_cache().mutex().unlock(); };
+  pthread_atfork([] { host_cache().mutex().lock(); }, unlock, unlock);
 }
 
 class CachedStorage final : public Storage {

@@ -2,7 +2,7 @@
 #include <gradus/data/csv_columns.h>
 #include <gradus/io/text.h>
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <unordered_map>

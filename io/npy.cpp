@@ -4,7 +4,7 @@
 #include <gradus/io/npy_header.h>
 #include <gradus/kernels/arrays.h>
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <cstring>

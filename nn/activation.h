@@ -82,18 +82,18 @@ struct Hardtanh : detail::OptionsLayer<HardtanhOptions, hardtanh> {
 };
 
 /// `softmax` along a dimension: `Softmax(1)`.
-struct Softmax : detail::ArgumentLayer<int64_t, softmax> {
+struct Softmax : detail::ArgumentLayer<Integer, softmax> {
   using ArgumentLayer::ArgumentLayer;
 };
 
 /// `log_softmax` along a dimension.
-struct LogSoftmax : detail::ArgumentLayer<int64_t, log_softmax> {
+struct LogSoftmax : detail::ArgumentLayer<Integer, log_softmax> {
   using ArgumentLayer::ArgumentLayer;
 };
 
 /// `glu` along a dimension.
-struct GLU : detail::ArgumentLayer<int64_t, glu> {
-  explicit GLU(int64_t dim = -1) : ArgumentLayer(dim) {}
+struct GLU : detail::ArgumentLayer<Integer, glu> {
+  explicit GLU(Integer dim = -1) : ArgumentLayer(dim) {}
 };
 
 /// Options of `PReLU`.

@@ -25,6 +25,12 @@ inline void read(const Json& json, int64_t& value) {
   value = json.get<int64_t>();
 }
 
+inline void read(const Json& json, Integer& value) {
+  int64_t number = 0;
+  read(json, number);
+  value = number;
+}
+
 inline Json written(const std::string& value) { return value; }
 inline void read(const Json& json, std::string& value) {
   expect(json.is_string(), "text");

@@ -24,7 +24,7 @@ auto arguments_of(const L& layer) {
 
 template <class T>
 T blank() {
-  if constexpr (std::is_same_v<T, Size2>) {
+  if constexpr (std::is_same_v<T, Size2> || std::is_same_v<T, Integer>) {
     return 0;
   } else {
     return T{};

@@ -37,22 +37,22 @@ struct AdaptiveAvgPool2d : detail::ArgumentLayer<Size2, adaptive_avg_pool2d> {
 };
 
 /// `max_pool1d`, with its window and options.
-struct MaxPool1d : detail::WindowLayer<int64_t, MaxPool1dOptions, max_pool1d> {
+struct MaxPool1d : detail::WindowLayer<Integer, MaxPool1dOptions, max_pool1d> {
   using WindowLayer::WindowLayer;
 };
 
 /// `avg_pool1d`, with its window and options.
-struct AvgPool1d : detail::WindowLayer<int64_t, AvgPool1dOptions, avg_pool1d> {
+struct AvgPool1d : detail::WindowLayer<Integer, AvgPool1dOptions, avg_pool1d> {
   using WindowLayer::WindowLayer;
 };
 
 /// `adaptive_max_pool1d`, with the length of its output.
-struct AdaptiveMaxPool1d : detail::ArgumentLayer<int64_t, adaptive_max_pool1d> {
+struct AdaptiveMaxPool1d : detail::ArgumentLayer<Integer, adaptive_max_pool1d> {
   using ArgumentLayer::ArgumentLayer;
 };
 
 /// `adaptive_avg_pool1d`, with the length of its output.
-struct AdaptiveAvgPool1d : detail::ArgumentLayer<int64_t, adaptive_avg_pool1d> {
+struct AdaptiveAvgPool1d : detail::ArgumentLayer<Integer, adaptive_avg_pool1d> {
   using ArgumentLayer::ArgumentLayer;
 };
 

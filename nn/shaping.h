@@ -33,7 +33,7 @@ namespace nn {
 /// `flatten`. By default it keeps the batch dimension, which the op does not.
 class Flatten : public Layer {
  public:
-  explicit Flatten(int64_t start_dim = 1, int64_t end_dim = -1) : start_dim_(start_dim), end_dim_(end_dim) {}
+  explicit Flatten(Integer start_dim = 1, Integer end_dim = -1) : start_dim_(start_dim), end_dim_(end_dim) {}
 
   Tensor forward(const Tensor& x) override;
   GRADUS_DETAIL_ARGUMENTS(start_dim_, end_dim_)
@@ -46,7 +46,7 @@ class Flatten : public Layer {
 /// Splits one dimension into several. One of the sizes may be -1.
 class Unflatten : public Layer {
  public:
-  Unflatten(int64_t dim, const Shape& sizes) : dim_(dim), sizes_(sizes) {}
+  Unflatten(Integer dim, const Shape& sizes) : dim_(dim), sizes_(sizes) {}
 
   Tensor forward(const Tensor& x) override;
   GRADUS_DETAIL_ARGUMENTS(dim_, sizes_)

@@ -97,7 +97,7 @@ Tensor mish(const Tensor& x) {
   return x * tanh(softplus(x));
 }
 
-Tensor glu(const Tensor& x, int64_t dim) {
+Tensor glu(const Tensor& x, Integer dim) {
   const Shape& shape = detail::float_array(x, "glu").shape();
   const int64_t size = shape.empty() ? 1 : shape[wrap_dim("glu", dim, shape)];
   GRADUS_CHECK(size % 2 == 0, "glu: dimension {} of {} does not split into halves", dim, shape);

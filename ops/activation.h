@@ -28,7 +28,7 @@ Tensor silu(const Tensor& x);
 /// x * tanh(softplus(x)).
 Tensor mish(const Tensor& x);
 /// The first half of `dim` times the sigmoid of the second.
-Tensor glu(const Tensor& x, int64_t dim = -1);
+Tensor glu(const Tensor& x, Integer dim = -1);
 
 /// Options of `leaky_relu`.
 struct LeakyReluOptions {
@@ -75,8 +75,8 @@ Tensor hardsigmoid(const Tensor& x);
 Tensor hardswish(const Tensor& x);
 
 /// exp(x) over its sum along `dim`, without overflow.
-Tensor softmax(const Tensor& x, int64_t dim);
+Tensor softmax(const Tensor& x, Integer dim);
 /// log(softmax(x, dim)), without overflow.
-Tensor log_softmax(const Tensor& x, int64_t dim);
+Tensor log_softmax(const Tensor& x, Integer dim);
 
 }  // namespace gradus

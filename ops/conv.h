@@ -11,7 +11,8 @@ class Padding {
   enum class Rule : uint8_t { Explicit, Same, Full };
 
   constexpr Padding(int64_t both) : amount_(both) {}
-  constexpr Padding(int64_t rows, int64_t columns) : amount_(rows, columns) {}
+  Padding(detail::BoolOrFraction auto) = delete;
+  constexpr Padding(Integer rows, Integer columns) : amount_(rows, columns) {}
   constexpr Padding(Size2 amount) : amount_(amount) {}
 
   /// None.

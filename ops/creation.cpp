@@ -150,7 +150,7 @@ Tensor arange(const Scalar& start, const Scalar& end, const Scalar& step, const 
   return finish(tabulate<int64_t>(length, value), DType::Int64, options);
 }
 
-Tensor linspace(double start, double end, int64_t steps, const TensorOptions& options) {
+Tensor linspace(double start, double end, Integer steps, const TensorOptions& options) {
   GRADUS_CHECK(steps >= 0, "linspace: the number of steps, {}, is negative", steps);
   const double last = static_cast<double>(std::max<int64_t>(steps - 1, 1));
   const double step = (end - start) / last;
@@ -162,9 +162,9 @@ Tensor linspace(double start, double end, int64_t steps, const TensorOptions& op
   return finish(tabulate<double>(steps, value), DType::Float32, options);
 }
 
-Tensor eye(int64_t n, const TensorOptions& options) { return eye(n, n, options); }
+Tensor eye(Integer n, const TensorOptions& options) { return eye(n, n, options); }
 
-Tensor eye(int64_t n, int64_t m, const TensorOptions& options) {
+Tensor eye(Integer n, Integer m, const TensorOptions& options) {
   Array matrix = kernels::filled(uninitialised({n, m}, DType::Float32, options), 0);
   kernels::filled(matrix.view({std::min(n, m)}, {m + 1}), 1);
   return leaf(std::move(matrix), options);

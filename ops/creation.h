@@ -85,10 +85,10 @@ Tensor arange(const Scalar& start, const Scalar& end, const TensorOptions& optio
 /// `start`, `start` + `step`, ... up to but not including `end`.
 Tensor arange(const Scalar& start, const Scalar& end, const Scalar& step, const TensorOptions& options = {});
 /// `steps` evenly spaced numbers, from `start` to `end` itself.
-Tensor linspace(double start, double end, int64_t steps, const TensorOptions& options = {});
+Tensor linspace(double start, double end, Integer steps, const TensorOptions& options = {});
 /// The identity matrix.
-Tensor eye(int64_t n, const TensorOptions& options = {});
+Tensor eye(Integer n, const TensorOptions& options = {});
 /// An [n, m] matrix with ones on its diagonal.
-Tensor eye(int64_t n, int64_t m, const TensorOptions& options = {});
+Tensor eye(Integer n, Integer m, const TensorOptions& options = {});
 
 }  // namespace gradus

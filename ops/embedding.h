@@ -6,7 +6,7 @@ namespace gradus {
 
 /// Options of `embedding`.
 struct EmbeddingOptions {
-  std::optional<int64_t> padding_idx{};  ///< a row that gets no gradient; a negative one counts from the end
+  std::optional<Integer> padding_idx{};  ///< a row that gets no gradient; a negative one counts from the end
 };
 
 /// The rows of `weight` [V, D] at integer `indices` of any shape, as [.., D]. The gradient's sums have

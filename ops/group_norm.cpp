@@ -7,7 +7,7 @@
 
 namespace gradus {
 
-Tensor group_norm(const Tensor& x, int64_t groups, const GroupNormOptions& options) {
+Tensor group_norm(const Tensor& x, Integer groups, const GroupNormOptions& options) {
   const auto& [weight, bias, eps] = options;
   if (const detail::Precision cast; cast)
     return group_norm(cast.full(x), groups, {cast.full(weight), cast.full(bias), eps});

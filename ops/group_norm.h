@@ -13,6 +13,6 @@ struct GroupNormOptions {
 
 /// Normalises each group of channels of each example of [N, C, ...] to mean 0 and variance 1, then
 /// applies the weight and the bias. With a group for each channel, this is instance norm.
-Tensor group_norm(const Tensor& x, int64_t groups, const GroupNormOptions& options = {});
+Tensor group_norm(const Tensor& x, Integer groups, const GroupNormOptions& options = {});
 
 }  // namespace gradus

@@ -97,7 +97,7 @@ Shape selected_shape(const char* op, const Tensor& x, int64_t dim, const Tensor&
 
 }  // namespace
 
-Tensor gather(const Tensor& x, int64_t dim, const Tensor& index) {
+Tensor gather(const Tensor& x, Integer dim, const Tensor& index) {
   const Array& values = array_of(x, "gather");
   const Tensor positions = detail::as_index("gather", values, index);
   dim = wrap_dim("gather", dim, values.shape());
@@ -106,22 +106,22 @@ Tensor gather(const Tensor& x, int64_t dim, const Tensor& index) {
   return detail::gathered({"gather", dim}, x, positions);
 }
 
-Tensor index_select(const Tensor& x, int64_t dim, const Tensor& index) {
+Tensor index_select(const Tensor& x, Integer dim, const Tensor& index) {
   const Tensor positions = detail::as_index("index_select", array_of(x, "index_select"), index);
   dim = wrap_dim("index_select", dim, x.shape());
   const Shape shape = selected_shape("index_select", x, dim, index);
   return detail::gathered({"index_select", dim}, x, detail::index_along(positions, dim, shape));
 }
 
-Tensor scatter(const Tensor& x, int64_t dim, const Tensor& index, const TensorOrScalar& source) {
+Tensor scatter(const Tensor& x, Integer dim, const Tensor& index, const TensorOrScalar& source) {
   return scatter_from({.op = "scatter", .dim = dim, .overwrites = true}, x, index, source);
 }
 
-Tensor scatter_add(const Tensor& x, int64_t dim, const Tensor& index, const TensorOrScalar& source) {
+Tensor scatter_add(const Tensor& x, Integer dim, const Tensor& index, const TensorOrScalar& source) {
   return scatter_from({"scatter_add", dim}, x, index, source);
 }
 
-Tensor index_add(const Tensor& x, int64_t dim, const Tensor& index, const Tensor& source) {
+Tensor index_add(const Tensor& x, Integer dim, const Tensor& index, const Tensor& source) {
   const Tensor positions = detail::as_index("index_add", array_of(x, "index_add"), index);
   dim = wrap_dim("index_add", dim, x.shape());
   const Shape shape = selected_shape("index_add", x, dim, index);
@@ -131,14 +131,14 @@ Tensor index_add(const Tensor& x, int64_t dim, const Tensor& index, const Tensor
   return scattered_into({"index_add", dim}, x, detail::index_along(positions, dim, shape), source);
 }
 
-Tensor one_hot(const Tensor& labels, int64_t num_classes) {
+Tensor one_hot(const Tensor& labels, Integer num_classes) {
   const Tensor index = unsqueeze(detail::as_index("one_hot", array_of(labels, "one_hot"), labels), -1);
   GRADUS_CHECK(num_classes > 0 || (num_classes == -1 && labels.numel() > 0),
                "one_hot: the labels {} need a positive num_classes, not {}", labels.shape(), num_classes);
   Shape shape = index.shape();
   const int64_t last = shape.size() - 1;
   shape[last] =
-      num_classes > 0 ? num_classes : std::clamp<int64_t>(max(index).item<int64_t>(), 0, INT64_MAX - 1) + 1;
+      num_classes > 0 ? int64_t{num_classes} : std::clamp<int64_t>(max(index).item<int64_t>(), 0, INT64_MAX - 1) + 1;
   const Array one = kernels::filled(kernels::empty({}, DType::Int64, labels.device()), 1);
   return detail::scattered({"one_hot", last, "label"}, wrap(one.expanded(index.shape())), index, shape);
 }

@@ -28,7 +28,7 @@ Tensor assemble(const char* op, const std::vector<Tensor>& tensors, const Shape&
 
 }  // namespace
 
-Tensor cat(const std::vector<Tensor>& tensors, int64_t dim) {
+Tensor cat(const std::vector<Tensor>& tensors, Integer dim) {
   GRADUS_CHECK(!tensors.empty(), "cat: the list of tensors is empty");
   // As in PyTorch, a tensor of shape [0] joins any, so that a result can grow from one.
   const auto is_seed = [](const Tensor& x) { return array_of(x, "cat").shape() == Shape(0); };
@@ -54,12 +54,12 @@ Tensor cat(const std::vector<Tensor>& tensors, int64_t dim) {
   return assemble("cat", parts, shape, first.memory_order(), std::move(slices));
 }
 
-Tensor stack(const std::vector<Tensor>& tensors, int64_t dim) {
+Tensor stack(const std::vector<Tensor>& tensors, Integer dim) {
   GRADUS_CHECK(!tensors.empty(), "stack: the list of tensors is empty");
   Shape shape = array_of(tensors.front(), "stack").shape();
   GRADUS_CHECK(dim >= -shape.size() - 1 && dim <= shape.size(),
                "stack: dimension {} is out of range for tensors {}", dim, shape);
-  if (dim < 0) dim += shape.size() + 1;
+  if (dim < 0) dim = dim + shape.size() + 1;
   std::vector<Slice> slices;
   for (const Tensor& x : tensors) {
     GRADUS_CHECK(array_of(x, "stack").shape() == shape, "stack: tensor {} is {}, but tensor 0 is {}",

@@ -6,9 +6,9 @@
 namespace gradus {
 
 /// Joins tensors along a dimension that they have. Their dtypes are promoted.
-Tensor cat(const std::vector<Tensor>& tensors, int64_t dim = 0);
+Tensor cat(const std::vector<Tensor>& tensors, Integer dim = 0);
 /// Joins tensors of one shape along a new dimension.
-Tensor stack(const std::vector<Tensor>& tensors, int64_t dim = 0);
+Tensor stack(const std::vector<Tensor>& tensors, Integer dim = 0);
 
 /// What `pad` puts around a tensor.
 enum class PadMode : uint8_t {

@@ -11,20 +11,20 @@ Tensor Tensor::operator[](std::initializer_list<Subscript> subscripts) const {
 }
 Tensor Tensor::reshape(const Shape& shape) const { return gradus::reshape(*this, shape); }
 Tensor Tensor::view(const Shape& shape) const { return gradus::view(*this, shape); }
-Tensor Tensor::flatten(int64_t start_dim, int64_t end_dim) const {
+Tensor Tensor::flatten(Integer start_dim, Integer end_dim) const {
   return gradus::flatten(*this, start_dim, end_dim);
 }
-Tensor Tensor::transpose(int64_t dim0, int64_t dim1) const { return gradus::transpose(*this, dim0, dim1); }
+Tensor Tensor::transpose(Integer dim0, Integer dim1) const { return gradus::transpose(*this, dim0, dim1); }
 Tensor Tensor::permute(const Dims& dims) const { return gradus::permute(*this, dims); }
 Tensor Tensor::squeeze() const { return gradus::squeeze(*this); }
 Tensor Tensor::squeeze(const Dims& dims) const { return gradus::squeeze(*this, dims); }
-Tensor Tensor::unsqueeze(int64_t dim) const { return gradus::unsqueeze(*this, dim); }
+Tensor Tensor::unsqueeze(Integer dim) const { return gradus::unsqueeze(*this, dim); }
 Tensor Tensor::expand(const Shape& shape) const { return gradus::expand(*this, shape); }
-Tensor Tensor::narrow(int64_t dim, int64_t start, int64_t length) const {
+Tensor Tensor::narrow(Integer dim, Integer start, Integer length) const {
   return gradus::narrow(*this, dim, start, length);
 }
-Tensor Tensor::select(int64_t dim, int64_t index) const { return gradus::select(*this, dim, index); }
-Tensor Tensor::slice(int64_t dim, int64_t start, int64_t end, int64_t step) const {
+Tensor Tensor::select(Integer dim, Integer index) const { return gradus::select(*this, dim, index); }
+Tensor Tensor::slice(Integer dim, Integer start, Integer end, Integer step) const {
   return gradus::slice(*this, dim, start, end, step);
 }
 
@@ -50,8 +50,8 @@ Tensor Tensor::clamp(const TensorOrScalar& min, const TensorOrScalar& max) const
 Tensor Tensor::eq(const TensorOrScalar& other) const { return gradus::eq(*this, other); }
 Tensor Tensor::matmul(const Tensor& other) const { return gradus::matmul(*this, other); }
 Tensor Tensor::dot(const Tensor& other) const { return gradus::dot(*this, other); }
-Tensor Tensor::softmax(int64_t dim) const { return gradus::softmax(*this, dim); }
-Tensor Tensor::log_softmax(int64_t dim) const { return gradus::log_softmax(*this, dim); }
+Tensor Tensor::softmax(Integer dim) const { return gradus::softmax(*this, dim); }
+Tensor Tensor::log_softmax(Integer dim) const { return gradus::log_softmax(*this, dim); }
 
 Tensor Tensor::sum(const Dims& dims) const { return gradus::sum(*this, dims); }
 Tensor Tensor::sum(const Dims& dims, const ReduceOptions& options) const {
@@ -62,11 +62,11 @@ Tensor Tensor::mean(const Dims& dims, const ReduceOptions& options) const {
   return gradus::mean(*this, dims, options);
 }
 Tensor Tensor::max() const { return gradus::max(*this); }
-ValuesAndIndices Tensor::max(int64_t dim) const { return gradus::max(*this, dim); }
+ValuesAndIndices Tensor::max(Integer dim) const { return gradus::max(*this, dim); }
 Tensor Tensor::min() const { return gradus::min(*this); }
-ValuesAndIndices Tensor::min(int64_t dim) const { return gradus::min(*this, dim); }
-Tensor Tensor::argmax(std::optional<int64_t> dim) const { return gradus::argmax(*this, dim); }
-Tensor Tensor::argmin(std::optional<int64_t> dim) const { return gradus::argmin(*this, dim); }
+ValuesAndIndices Tensor::min(Integer dim) const { return gradus::min(*this, dim); }
+Tensor Tensor::argmax(std::optional<Integer> dim) const { return gradus::argmax(*this, dim); }
+Tensor Tensor::argmin(std::optional<Integer> dim) const { return gradus::argmin(*this, dim); }
 
 Tensor Tensor::rsqrt() const { return gradus::rsqrt(*this); }
 Tensor Tensor::floor() const { return gradus::floor(*this); }
@@ -92,29 +92,29 @@ Tensor Tensor::norm(const Dims& dims) const { return gradus::norm(*this, dims); 
 Tensor Tensor::norm(const Dims& dims, const NormOptions& options) const {
   return gradus::norm(*this, dims, options);
 }
-Tensor Tensor::cumsum(int64_t dim) const { return gradus::cumsum(*this, dim); }
-ValuesAndIndices Tensor::topk(int64_t k) const { return gradus::topk(*this, k); }
-ValuesAndIndices Tensor::topk(int64_t k, const TopkOptions& options) const {
+Tensor Tensor::cumsum(Integer dim) const { return gradus::cumsum(*this, dim); }
+ValuesAndIndices Tensor::topk(Integer k) const { return gradus::topk(*this, k); }
+ValuesAndIndices Tensor::topk(Integer k, const TopkOptions& options) const {
   return gradus::topk(*this, k, options);
 }
-Tensor Tensor::gather(int64_t dim, const Tensor& index) const { return gradus::gather(*this, dim, index); }
-Tensor Tensor::index_select(int64_t dim, const Tensor& index) const {
+Tensor Tensor::gather(Integer dim, const Tensor& index) const { return gradus::gather(*this, dim, index); }
+Tensor Tensor::index_select(Integer dim, const Tensor& index) const {
   return gradus::index_select(*this, dim, index);
 }
 Tensor Tensor::masked_fill(const Tensor& mask, const Scalar& value) const {
   return gradus::masked_fill(*this, mask, value);
 }
-Tensor Tensor::tril(int64_t diagonal) const { return gradus::tril(*this, diagonal); }
-Tensor Tensor::triu(int64_t diagonal) const { return gradus::triu(*this, diagonal); }
+Tensor Tensor::tril(Integer diagonal) const { return gradus::tril(*this, diagonal); }
+Tensor Tensor::triu(Integer diagonal) const { return gradus::triu(*this, diagonal); }
 Tensor Tensor::flip(const Dims& dims) const { return gradus::flip(*this, dims); }
 Tensor Tensor::repeat(const Shape& repeats) const { return gradus::repeat(*this, repeats); }
-std::vector<Tensor> Tensor::chunk(int64_t chunks, int64_t dim) const {
+std::vector<Tensor> Tensor::chunk(Integer chunks, Integer dim) const {
   return gradus::chunk(*this, chunks, dim);
 }
-std::vector<Tensor> Tensor::split(int64_t size, int64_t dim) const { return gradus::split(*this, size, dim); }
-std::vector<Tensor> Tensor::split(const std::vector<int64_t>& sizes, int64_t dim) const {
+std::vector<Tensor> Tensor::split(Integer size, Integer dim) const { return gradus::split(*this, size, dim); }
+std::vector<Tensor> Tensor::split(const std::vector<int64_t>& sizes, Integer dim) const {
   return gradus::split(*this, sizes, dim);
 }
-std::vector<Tensor> Tensor::unbind(int64_t dim) const { return gradus::unbind(*this, dim); }
+std::vector<Tensor> Tensor::unbind(Integer dim) const { return gradus::unbind(*this, dim); }
 
 }  // namespace gradus

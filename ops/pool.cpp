@@ -196,21 +196,21 @@ Tensor adaptive_avg_pool2d(const Tensor& x, Size2 output) {
   return adaptive("adaptive_avg_pool2d", PoolKind::Average, x, output);
 }
 
-Tensor max_pool1d(const Tensor& x, int64_t window, const MaxPool1dOptions& options) {
+Tensor max_pool1d(const Tensor& x, Integer window, const MaxPool1dOptions& options) {
   return pool_1d("max_pool1d", PoolKind::Max, x, sliding_1d("max_pool1d", x, window, options));
 }
 
-Tensor avg_pool1d(const Tensor& x, int64_t window, const AvgPool1dOptions& options) {
+Tensor avg_pool1d(const Tensor& x, Integer window, const AvgPool1dOptions& options) {
   const PoolAxis axis =
       sliding_1d("avg_pool1d", x, window, {options.stride, options.padding, 1, options.ceil_mode});
   return pool_1d("avg_pool1d", PoolKind::Average, x, axis, options.count_include_pad);
 }
 
-Tensor adaptive_max_pool1d(const Tensor& x, int64_t output) {
+Tensor adaptive_max_pool1d(const Tensor& x, Integer output) {
   return adaptive_1d("adaptive_max_pool1d", PoolKind::Max, x, output);
 }
 
-Tensor adaptive_avg_pool1d(const Tensor& x, int64_t output) {
+Tensor adaptive_avg_pool1d(const Tensor& x, Integer output) {
   return adaptive_1d("adaptive_avg_pool1d", PoolKind::Average, x, output);
 }
 

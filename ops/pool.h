@@ -11,7 +11,8 @@ class PoolStride {
  public:
   constexpr PoolStride() = default;
   constexpr PoolStride(int64_t both) : step_(both) {}
-  constexpr PoolStride(int64_t rows, int64_t columns) : step_(Size2(rows, columns)) {}
+  PoolStride(detail::BoolOrFraction auto) = delete;
+  constexpr PoolStride(Integer rows, Integer columns) : step_(Size2(rows, columns)) {}
   constexpr PoolStride(Size2 step) : step_(step) {}
 
   /// The step for windows of this size.
@@ -70,7 +71,7 @@ struct MaxPool1dOptions {
 };
 
 /// `max_pool2d` along the last dimension of [N, C, L] or [C, L].
-Tensor max_pool1d(const Tensor& x, int64_t window, const MaxPool1dOptions& options = {});
+Tensor max_pool1d(const Tensor& x, Integer window, const MaxPool1dOptions& options = {});
 
 /// Options of `avg_pool1d`.
 struct AvgPool1dOptions {
@@ -81,10 +82,10 @@ struct AvgPool1dOptions {
 };
 
 /// `avg_pool2d` along the last dimension of [N, C, L] or [C, L].
-Tensor avg_pool1d(const Tensor& x, int64_t window, const AvgPool1dOptions& options = {});
+Tensor avg_pool1d(const Tensor& x, Integer window, const AvgPool1dOptions& options = {});
 /// `adaptive_max_pool2d` along that dimension.
-Tensor adaptive_max_pool1d(const Tensor& x, int64_t output);
+Tensor adaptive_max_pool1d(const Tensor& x, Integer output);
 /// `adaptive_avg_pool2d` along that dimension.
-Tensor adaptive_avg_pool1d(const Tensor& x, int64_t output);
+Tensor adaptive_avg_pool1d(const Tensor& x, Integer output);
 
 }  // namespace gradus

@@ -70,7 +70,7 @@ Tensor randint(int64_t low, int64_t high, const Shape& shape, const TensorOption
   return detail::finish(draw(request, shape, DType::Int64, options), DType::Int64, options);
 }
 
-Tensor randperm(int64_t n, const TensorOptions& options) {
+Tensor randperm(Integer n, const TensorOptions& options) {
   GRADUS_CHECK(n >= 0, "randperm: the count {} is negative", n);
   if (n > 0) detail::check_fits("randperm", n - 1, options.dtype.value_or(DType::Int64));
   // Fisher and Yates's shuffle, inside out: each random number is read before its place is written.

@@ -13,7 +13,7 @@ Tensor randn(const Shape& shape, const TensorOptions& options = {});
 /// Uniform integers in [low, high), by default as int64.
 Tensor randint(int64_t low, int64_t high, const Shape& shape, const TensorOptions& options = {});
 /// The numbers 0 to `n` - 1 in a random order, by default as int64.
-Tensor randperm(int64_t n, const TensorOptions& options = {});
+Tensor randperm(Integer n, const TensorOptions& options = {});
 
 /// `rand` with the shape, dtype and device of `model`.
 Tensor rand_like(const Tensor& model, const TensorOptions& options = {});

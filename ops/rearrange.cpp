@@ -77,14 +77,14 @@ Tensor repeat(const Tensor& x, const Shape& repeats) {
   return as_copy(y, x);
 }
 
-Tensor repeat_interleave(const Tensor& x, int64_t repeats, std::optional<int64_t> dim) {
+Tensor repeat_interleave(const Tensor& x, Integer repeats, std::optional<Integer> dim) {
   array_of(x, "repeat_interleave");
   GRADUS_CHECK(repeats >= 0, "repeat_interleave: the count {} is negative", repeats);
   if (!dim) return repeat_interleave(flatten(x), repeats, 0);
   return as_copy(repeated_along(x, axis_of("repeat_interleave", x, *dim).dim, repeats, true), x);
 }
 
-Tensor repeat_interleave(const Tensor& x, const Tensor& repeats, std::optional<int64_t> dim) {
+Tensor repeat_interleave(const Tensor& x, const Tensor& repeats, std::optional<Integer> dim) {
   const Tensor counts = detail::as_index("repeat_interleave", array_of(x, "repeat_interleave"), repeats);
   if (!dim) return repeat_interleave(flatten(x), counts, 0);
   if (counts.numel() == 1) return repeat_interleave(x, counts.item<int64_t>(), dim);
@@ -98,10 +98,10 @@ Tensor repeat_interleave(const Tensor& x, const Tensor& repeats, std::optional<i
   return index_select(x, axis.dim, detail::repeated_positions(counts));
 }
 
-Tensor tril(const Tensor& x, int64_t diagonal) { return triangle("tril", x, diagonal, false); }
-Tensor triu(const Tensor& x, int64_t diagonal) { return triangle("triu", x, diagonal, true); }
+Tensor tril(const Tensor& x, Integer diagonal) { return triangle("tril", x, diagonal, false); }
+Tensor triu(const Tensor& x, Integer diagonal) { return triangle("triu", x, diagonal, true); }
 
-Tensor diagonal(const Tensor& x, int64_t offset, int64_t dim1, int64_t dim2) {
+Tensor diagonal(const Tensor& x, Integer offset, Integer dim1, Integer dim2) {
   const Axis rows = axis_of("diagonal", x, dim1);
   const Axis cols = axis_of("diagonal", x, dim2);
   GRADUS_CHECK(rows.dim != cols.dim, "diagonal: {} and {} are the same dimension of {}", dim1, dim2,
@@ -111,14 +111,14 @@ Tensor diagonal(const Tensor& x, int64_t offset, int64_t dim1, int64_t dim2) {
     if (dim != rows.dim && dim != cols.dim) order.push_back(dim);
   order.push_back(rows.dim);
   order.push_back(cols.dim);
-  const int64_t shift = std::clamp(offset, -rows.size, cols.size);
+  const int64_t shift = std::clamp<int64_t>(offset, -rows.size, cols.size);
   const int64_t length =
       shift < 0 ? std::min(rows.size + shift, cols.size) : std::min(rows.size, cols.size - shift);
   const detail::Slice line{x.dim() - 2, shift < 0 ? -shift * cols.size : shift, length, cols.size + 1};
   return as_copy(detail::take("diagonal", flatten(permute(x, order), -2), line), x);
 }
 
-Tensor diag(const Tensor& x, int64_t offset) {
+Tensor diag(const Tensor& x, Integer offset) {
   const int64_t rank = array_of(x, "diag").dim();
   GRADUS_CHECK(rank == 1 || rank == 2, "diag: the tensor {} is neither a vector nor a matrix", x.shape());
   if (rank == 2) return diagonal(x, offset);
@@ -127,7 +127,7 @@ Tensor diag(const Tensor& x, int64_t offset) {
   const int64_t size = x.numel() + std::abs(offset);
   const Shape matrix{size, size};
   return reshape(
-      detail::embed(x, matrix.numel(), {0, offset < 0 ? -offset * size : offset, x.numel(), size + 1}),
+      detail::embed(x, matrix.numel(), {0, std::max<int64_t>(-offset * size, offset), x.numel(), size + 1}),
       matrix);
 }
 

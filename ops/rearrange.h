@@ -13,17 +13,17 @@ Tensor roll(const Tensor& x, const Shape& shifts, const Dims& dims = {});
 /// The whole of `x`, so many times along each dimension. Extra counts make leading dimensions.
 Tensor repeat(const Tensor& x, const Shape& repeats);
 /// Each position of `dim`, or else each element, `repeats` times in a row.
-Tensor repeat_interleave(const Tensor& x, int64_t repeats, std::optional<int64_t> dim = std::nullopt);
+Tensor repeat_interleave(const Tensor& x, Integer repeats, std::optional<Integer> dim = std::nullopt);
 /// The same with a count for each position.
-Tensor repeat_interleave(const Tensor& x, const Tensor& repeats, std::optional<int64_t> dim = std::nullopt);
+Tensor repeat_interleave(const Tensor& x, const Tensor& repeats, std::optional<Integer> dim = std::nullopt);
 
 /// Zeroes what lies above a diagonal of the last two dimensions. A positive one is above the main one.
-Tensor tril(const Tensor& x, int64_t diagonal = 0);
+Tensor tril(const Tensor& x, Integer diagonal = 0);
 /// Zeroes what lies below it.
-Tensor triu(const Tensor& x, int64_t diagonal = 0);
+Tensor triu(const Tensor& x, Integer diagonal = 0);
 /// The elements [i, i + offset] of two dimensions, as a new last dimension in their place.
-Tensor diagonal(const Tensor& x, int64_t offset = 0, int64_t dim1 = 0, int64_t dim2 = 1);
+Tensor diagonal(const Tensor& x, Integer offset = 0, Integer dim1 = 0, Integer dim2 = 1);
 /// That diagonal of a matrix, or the matrix that has a vector there.
-Tensor diag(const Tensor& x, int64_t offset = 0);
+Tensor diag(const Tensor& x, Integer offset = 0);
 
 }  // namespace gradus

@@ -141,22 +141,22 @@ Tensor amin(const Tensor& x, const Dims& dims, const ReduceOptions& options) {
   return extreme("amin", Reducer::Min, x, dims, options);
 }
 
-Tensor argmax(const Tensor& x, std::optional<int64_t> dim, const ReduceOptions& options) {
+Tensor argmax(const Tensor& x, std::optional<Integer> dim, const ReduceOptions& options) {
   return arg_extreme("argmax", Reducer::Max, x, dim, options);
 }
 
-Tensor argmin(const Tensor& x, std::optional<int64_t> dim, const ReduceOptions& options) {
+Tensor argmin(const Tensor& x, std::optional<Integer> dim, const ReduceOptions& options) {
   return arg_extreme("argmin", Reducer::Min, x, dim, options);
 }
 
 Tensor max(const Tensor& x) { return extreme("max", Reducer::Max, x, {}, {}); }
 Tensor min(const Tensor& x) { return extreme("min", Reducer::Min, x, {}, {}); }
 
-ValuesAndIndices max(const Tensor& x, int64_t dim, const ReduceOptions& options) {
+ValuesAndIndices max(const Tensor& x, Integer dim, const ReduceOptions& options) {
   return first_extreme("max", Reducer::Max, x, dim, options);
 }
 
-ValuesAndIndices min(const Tensor& x, int64_t dim, const ReduceOptions& options) {
+ValuesAndIndices min(const Tensor& x, Integer dim, const ReduceOptions& options) {
   return first_extreme("min", Reducer::Min, x, dim, options);
 }
 

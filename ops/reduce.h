@@ -23,9 +23,9 @@ Tensor amax(const Tensor& x, const Dims& dims = {}, const ReduceOptions& options
 Tensor amin(const Tensor& x, const Dims& dims = {}, const ReduceOptions& options = {});
 
 /// The int64 position of the first largest value along `dim`, or else in the flattened tensor.
-Tensor argmax(const Tensor& x, std::optional<int64_t> dim = std::nullopt, const ReduceOptions& options = {});
+Tensor argmax(const Tensor& x, std::optional<Integer> dim = std::nullopt, const ReduceOptions& options = {});
 /// The position of the first smallest value.
-Tensor argmin(const Tensor& x, std::optional<int64_t> dim = std::nullopt, const ReduceOptions& options = {});
+Tensor argmin(const Tensor& x, std::optional<Integer> dim = std::nullopt, const ReduceOptions& options = {});
 
 /// Chosen elements, and their int64 positions.
 struct ValuesAndIndices {
@@ -36,14 +36,10 @@ struct ValuesAndIndices {
 /// The largest of all elements: `amax(x)`.
 Tensor max(const Tensor& x);
 /// The first largest value along `dim` and its position. Only that element gets a gradient.
-ValuesAndIndices max(const Tensor& x, int64_t dim, const ReduceOptions& options = {});
+ValuesAndIndices max(const Tensor& x, Integer dim, const ReduceOptions& options = {});
 /// The smallest of all elements: `amin(x)`.
 Tensor min(const Tensor& x);
 /// The first smallest value along `dim` and its position.
-ValuesAndIndices min(const Tensor& x, int64_t dim, const ReduceOptions& options = {});
-
-// A bound would silently become a dimension. Write `maximum(x, 0.5)` or `minimum(x, 0.5)`.
-void max(const Tensor& x, std::floating_point auto bound) = delete;
-void min(const Tensor& x, std::floating_point auto bound) = delete;
+ValuesAndIndices min(const Tensor& x, Integer dim, const ReduceOptions& options = {});
 
 }  // namespace gradus

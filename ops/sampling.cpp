@@ -25,7 +25,7 @@ Tensor bernoulli(const Tensor& p, const BernoulliOptions& options) {
   return (rand_like(p, {.dtype = wide, .generator = options.generator}) < p.detach().to(wide)).to(dtype);
 }
 
-Tensor multinomial(const Tensor& weights, int64_t count, const MultinomialOptions& options) {
+Tensor multinomial(const Tensor& weights, Integer count, const MultinomialOptions& options) {
   Shape shape = detail::float_array(weights, "multinomial").shape();
   GRADUS_CHECK((shape.size() == 1 || shape.size() == 2) && shape.back() > 0,
                "multinomial: the weights {} are not a vector or a matrix of categories", shape);

@@ -22,6 +22,6 @@ struct MultinomialOptions {
 
 /// `count` int64 positions from the vector `weights`, or from each row of a matrix, with chances in
 /// proportion to the weights.
-Tensor multinomial(const Tensor& weights, int64_t count, const MultinomialOptions& options = {});
+Tensor multinomial(const Tensor& weights, Integer count, const MultinomialOptions& options = {});
 
 }  // namespace gradus

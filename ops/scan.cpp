@@ -34,13 +34,13 @@ Tensor running_product(const char* op, const Tensor& x, int64_t dim) {
 
 }  // namespace
 
-Tensor cumsum(const Tensor& x, int64_t dim) {
+Tensor cumsum(const Tensor& x, Integer dim) {
   dim = wrap_dim("cumsum", dim, array_of(x, "cumsum").shape());
   if (x.dim() == 0) return squeeze(cumsum(flatten(x), 0));
   return recurrence("cumsum", {dim}, detail::Precision().full(x), {});
 }
 
-Tensor cumprod(const Tensor& x, int64_t dim) {
+Tensor cumprod(const Tensor& x, Integer dim) {
   dim = wrap_dim("cumprod", dim, array_of(x, "cumprod").shape());
   if (x.dim() == 0) return squeeze(cumprod(flatten(x), 0));
   return running_product("cumprod", detail::Precision().full(x), dim);

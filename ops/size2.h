@@ -1,6 +1,7 @@
 #pragma once
 
-#include <cstdint>
+#include <gradus/core/integer.h>
+
 #include <string>
 
 namespace gradus {
@@ -8,7 +9,8 @@ namespace gradus {
 /// A height and a width. Write `3` for both, or `{3, 2}`.
 struct Size2 {
   constexpr Size2(int64_t both) : height(both), width(both) {}
-  constexpr Size2(int64_t rows, int64_t columns) : height(rows), width(columns) {}
+  Size2(detail::BoolOrFraction auto) = delete;
+  constexpr Size2(Integer rows, Integer columns) : height(rows), width(columns) {}
   constexpr bool operator==(const Size2&) const = default;
 
   int64_t height;

@@ -31,24 +31,24 @@ Axis detail::axis_of(const char* op, const Tensor& x, int64_t dim) {
   return {dim, shape[dim]};
 }
 
-Tensor narrow(const Tensor& x, int64_t dim, int64_t start, int64_t length) {
+Tensor narrow(const Tensor& x, Integer dim, Integer start, Integer length) {
   const Axis axis = axis_of("narrow", x, dim);
-  const int64_t first = start < 0 ? start + axis.size : start;
+  const int64_t first = start + (start < 0 ? axis.size : 0);
   GRADUS_CHECK(first >= 0 && length >= 0 && length <= axis.size - first,
                "narrow: {} positions from {} on are out of range for dimension {} of {}", length, start, dim,
                x.shape());
   return detail::take("narrow", x, {axis.dim, first, length});
 }
 
-Tensor select(const Tensor& x, int64_t dim, int64_t index) {
+Tensor select(const Tensor& x, Integer dim, Integer index) {
   const Axis axis = axis_of("select", x, dim);
   GRADUS_CHECK(index >= -axis.size && index < axis.size,
                "select: the index {} is out of range for dimension {} of {}", index, dim, x.shape());
-  const int64_t position = index < 0 ? index + axis.size : index;
+  const int64_t position = index + (index < 0 ? axis.size : 0);
   return detail::take("select", x, {.dim = axis.dim, .start = position, .length = 1, .drops_dim = true});
 }
 
-Tensor slice(const Tensor& x, int64_t dim, int64_t start, int64_t end, int64_t step) {
+Tensor slice(const Tensor& x, Integer dim, Integer start, Integer end, Integer step) {
   const Axis axis = axis_of("slice", x, dim);
   GRADUS_CHECK(step > 0, "slice: the step {} is not positive", step);
   const auto clipped = [&](int64_t i) {
@@ -58,7 +58,7 @@ Tensor slice(const Tensor& x, int64_t dim, int64_t start, int64_t end, int64_t s
   return detail::take("slice", x, {axis.dim, clipped(start), span > 0 ? (span - 1) / step + 1 : 0, step});
 }
 
-std::vector<Tensor> split(const Tensor& x, const std::vector<int64_t>& sizes, int64_t dim) {
+std::vector<Tensor> split(const Tensor& x, const std::vector<int64_t>& sizes, Integer dim) {
   const Axis axis = axis_of("split", x, dim);
   std::vector<Tensor> parts;
   int64_t start = 0;
@@ -74,7 +74,7 @@ std::vector<Tensor> split(const Tensor& x, const std::vector<int64_t>& sizes, in
   return parts;
 }
 
-std::vector<Tensor> split(const Tensor& x, int64_t size, int64_t dim) {
+std::vector<Tensor> split(const Tensor& x, Integer size, Integer dim) {
   const Axis axis = axis_of("split", x, dim);
   GRADUS_CHECK(size > 0, "split: the size {} is not positive", size);
   std::vector<int64_t> sizes(static_cast<size_t>(axis.size / size), size);
@@ -82,14 +82,14 @@ std::vector<Tensor> split(const Tensor& x, int64_t size, int64_t dim) {
   return split(x, sizes, dim);
 }
 
-std::vector<Tensor> chunk(const Tensor& x, int64_t chunks, int64_t dim) {
+std::vector<Tensor> chunk(const Tensor& x, Integer chunks, Integer dim) {
   const Axis axis = axis_of("chunk", x, dim);
   GRADUS_CHECK(chunks > 0, "chunk: the number of chunks, {}, is not positive", chunks);
   if (axis.size == 0) return split(x, std::vector<int64_t>(static_cast<size_t>(chunks)), dim);
   return split(x, (axis.size - 1) / chunks + 1, dim);
 }
 
-std::vector<Tensor> unbind(const Tensor& x, int64_t dim) {
+std::vector<Tensor> unbind(const Tensor& x, Integer dim) {
   const Axis axis = axis_of("unbind", x, dim);
   std::vector<Tensor> parts;
   for (int64_t i = 0; i < axis.size; ++i) parts.push_back(select(x, dim, i));

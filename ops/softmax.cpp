@@ -34,11 +34,11 @@ Tensor softmax_of_kind(const char* op, SoftmaxKind kind, const Tensor& x, int64_
 
 }  // namespace
 
-Tensor softmax(const Tensor& x, int64_t dim) {
+Tensor softmax(const Tensor& x, Integer dim) {
   return softmax_of_kind("softmax", SoftmaxKind::Plain, x, dim);
 }
 
-Tensor log_softmax(const Tensor& x, int64_t dim) {
+Tensor log_softmax(const Tensor& x, Integer dim) {
   return softmax_of_kind("log_softmax", SoftmaxKind::Log, x, dim);
 }
 

@@ -36,7 +36,7 @@ ValuesAndIndices sort(const Tensor& x, const SortOptions& options) {
 
 Tensor argsort(const Tensor& x, const SortOptions& options) { return order_of("argsort", x, options); }
 
-ValuesAndIndices topk(const Tensor& x, int64_t k, const TopkOptions& options) {
+ValuesAndIndices topk(const Tensor& x, Integer k, const TopkOptions& options) {
   const Tensor indices = order_of("topk", x, {options.dim, options.largest}, k);
   return {gather(x, options.dim, indices), indices};
 }

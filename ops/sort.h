@@ -7,7 +7,7 @@ namespace gradus {
 
 /// Options of `sort` and `argsort`.
 struct SortOptions {
-  int64_t dim = -1;
+  Integer dim = -1;
   bool descending = false;
 };
 
@@ -18,12 +18,12 @@ Tensor argsort(const Tensor& x, const SortOptions& options = {});
 
 /// Options of `topk`.
 struct TopkOptions {
-  int64_t dim = -1;
+  Integer dim = -1;
   bool largest = true;
 };
 
 /// The `k` largest or smallest elements along a dimension, the most extreme first.
-ValuesAndIndices topk(const Tensor& x, int64_t k, const TopkOptions& options = {});
+ValuesAndIndices topk(const Tensor& x, Integer k, const TopkOptions& options = {});
 
 /// Options of `searchsorted`.
 struct SearchSortedOptions {

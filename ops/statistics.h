@@ -1,7 +1,7 @@
 // Spreads and lengths. With no `dims`, they reduce over all dimensions.
 #pragma once
 
-#include <gradus/autograd/tensor.h>
+#include <gradus/ops/reduce.h>
 
 namespace gradus {
 
@@ -24,11 +24,13 @@ struct NormOptions {
 
 /// The vector p-norm. Where that is 0, so is its gradient.
 Tensor norm(const Tensor& x, const Dims& dims = {}, const NormOptions& options = {});
+// In PyTorch this number is p. Put a dimension in braces, or name p: `norm(x, {1})`, `norm(x, 1, {.p = 2})`.
+void norm(const Tensor& x, std::integral auto, const ReduceOptions& = {}) = delete;
 
 /// Options of `normalize`.
 struct NormalizeOptions {
   double p = 2;
-  int64_t dim = 1;
+  Integer dim = 1;
   double eps = 1e-12;  ///< the least norm to divide by
 };
 
@@ -37,7 +39,7 @@ Tensor normalize(const Tensor& x, const NormalizeOptions& options = {});
 
 /// Options of `cosine_similarity`.
 struct CosineSimilarityOptions {
-  int64_t dim = 1;
+  Integer dim = 1;
   double eps = 1e-8;  ///< the least norm to divide by
 };
 

@@ -37,7 +37,7 @@ Tensor in_range(const Tensor& x, int64_t dim, const Range& range) {
   if (step > 0) return slice(x, dim, start.value_or(0), stop.value_or(INT64_MAX), step);
   // Position i of x is position -1 - i of its mirror image, counted from either end.
   return slice(flip(x, dim), dim, start ? -1 - *start : 0, stop ? -1 - *stop : INT64_MAX,
-               -std::max(step, -INT64_MAX));
+               -std::max<int64_t>(step, -INT64_MAX));
 }
 
 // Takes the subscripts in turn. All but tensors make a view at once; the tensors are read together at the

@@ -7,9 +7,9 @@ namespace gradus {
 
 /// Python's `start:stop:step`. `Range{}` is `:`, `Range{2}` is `2:` and `Range{.stop = -1}` is `:-1`.
 struct Range {
-  std::optional<int64_t> start{};
-  std::optional<int64_t> stop{};
-  int64_t step = 1;  ///< a negative one makes a copy
+  std::optional<Integer> start{};
+  std::optional<Integer> stop{};
+  Integer step = 1;  ///< a negative one makes a copy
 };
 
 /// The type of `newaxis` and `ellipsis`.
@@ -25,10 +25,9 @@ class Subscript {
  public:
   enum class Kind : uint8_t { Integer, Range, NewAxis, Ellipsis, Tensor };
 
-  template <std::integral Integer>
-  requires(!std::is_same_v<Integer, bool>) Subscript(Integer position)
-      : kind_(Kind::Integer), range_{static_cast<int64_t>(position)} {}
-  Subscript(const Range& range) : kind_(Kind::Range), range_(range) {}
+  Subscript(detail::AnyInteger auto position) : kind_(Kind::Integer), range_{static_cast<int64_t>(position)} {}
+  // A template, so that Python's list `x[[0, 2]]`, written `x[{{0, 2}}]`, is not taken for a Range.
+  Subscript(const std::same_as<Range> auto& range) : kind_(Kind::Range), range_(range) {}
   Subscript(Tensor indices) : kind_(Kind::Tensor), tensor_(std::move(indices)) {}
   Subscript(AxisMarker marker) : kind_(marker == newaxis ? Kind::NewAxis : Kind::Ellipsis) {}
 

@@ -44,7 +44,7 @@ Tensor view(const Tensor& x, const Shape& shape) {
   return reshaped("view", x, target);
 }
 
-Tensor flatten(const Tensor& x, int64_t start_dim, int64_t end_dim) {
+Tensor flatten(const Tensor& x, Integer start_dim, Integer end_dim) {
   Shape shape = array_of(x, "flatten").shape();
   const int64_t first = wrap_dim("flatten", start_dim, shape);
   const int64_t last = wrap_dim("flatten", end_dim, shape);
@@ -70,15 +70,15 @@ Tensor squeeze(const Tensor& x, const Dims& dims) {
   return reshaped("squeeze", x, result);
 }
 
-Tensor unsqueeze(const Tensor& x, int64_t dim) {
+Tensor unsqueeze(const Tensor& x, Integer dim) {
   Shape shape = array_of(x, "unsqueeze").shape();
   GRADUS_CHECK(dim >= -shape.size() - 1 && dim <= shape.size(),
                "unsqueeze: dimension {} is out of range for the shape {}", dim, shape);
-  shape.insert(dim < 0 ? dim + shape.size() + 1 : dim, 1);
+  shape.insert(dim + (dim < 0 ? shape.size() + 1 : 0), 1);
   return reshaped("unsqueeze", x, shape);
 }
 
-Tensor transpose(const Tensor& x, int64_t dim0, int64_t dim1) {
+Tensor transpose(const Tensor& x, Integer dim0, Integer dim1) {
   const Array& values = array_of(x, "transpose");
   dim0 = wrap_dim("transpose", dim0, values.shape());
   dim1 = wrap_dim("transpose", dim1, values.shape());

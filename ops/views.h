@@ -11,35 +11,35 @@ Tensor reshape(const Tensor& x, const Shape& shape);
 /// `reshape` that throws where it would have to copy.
 Tensor view(const Tensor& x, const Shape& shape);
 /// Merges the dimensions from `start_dim` to `end_dim` inclusive, as `reshape` would.
-Tensor flatten(const Tensor& x, int64_t start_dim = 0, int64_t end_dim = -1);
+Tensor flatten(const Tensor& x, Integer start_dim = 0, Integer end_dim = -1);
 /// Drops every dimension of size 1.
 Tensor squeeze(const Tensor& x);
 /// Drops those of `dims` that have size 1.
 Tensor squeeze(const Tensor& x, const Dims& dims);
 /// Inserts a dimension of size 1.
-Tensor unsqueeze(const Tensor& x, int64_t dim);
+Tensor unsqueeze(const Tensor& x, Integer dim);
 
 /// Swaps two dimensions.
-Tensor transpose(const Tensor& x, int64_t dim0, int64_t dim1);
+Tensor transpose(const Tensor& x, Integer dim0, Integer dim1);
 /// Reorders the dimensions: the result's i-th is `dims[i]` of `x`.
 Tensor permute(const Tensor& x, const Dims& dims);
 /// Broadcasts to `shape` without a copy. A size of -1 stays as it is.
 Tensor expand(const Tensor& x, const Shape& shape);
 
 /// `length` positions of `dim`, from `start` on.
-Tensor narrow(const Tensor& x, int64_t dim, int64_t start, int64_t length);
+Tensor narrow(const Tensor& x, Integer dim, Integer start, Integer length);
 /// One position of `dim`, which it drops.
-Tensor select(const Tensor& x, int64_t dim, int64_t index);
+Tensor select(const Tensor& x, Integer dim, Integer index);
 /// Python's `start:end:step` along `dim`. Bounds past the ends are clipped; the step is positive.
-Tensor slice(const Tensor& x, int64_t dim, int64_t start, int64_t end = INT64_MAX, int64_t step = 1);
+Tensor slice(const Tensor& x, Integer dim, Integer start, Integer end = INT64_MAX, Integer step = 1);
 
 /// Views of `size` positions of `dim` each. The last may be shorter.
-std::vector<Tensor> split(const Tensor& x, int64_t size, int64_t dim = 0);
+std::vector<Tensor> split(const Tensor& x, Integer size, Integer dim = 0);
 /// Views of these sizes, which add up to that of `dim`.
-std::vector<Tensor> split(const Tensor& x, const std::vector<int64_t>& sizes, int64_t dim = 0);
+std::vector<Tensor> split(const Tensor& x, const std::vector<int64_t>& sizes, Integer dim = 0);
 /// `split` with the smallest size that gives at most `chunks` views.
-std::vector<Tensor> chunk(const Tensor& x, int64_t chunks, int64_t dim = 0);
+std::vector<Tensor> chunk(const Tensor& x, Integer chunks, Integer dim = 0);
 /// A view of each position of `dim`, without that dimension.
-std::vector<Tensor> unbind(const Tensor& x, int64_t dim = 0);
+std::vector<Tensor> unbind(const Tensor& x, Integer dim = 0);
 
 }  // namespace gradus

@@ -15,9 +15,8 @@ target_include_directories(test_support PUBLIC .)
 target_link_libraries(test_support PUBLIC gradus::gradus doctest::doctest fmt::fmt)
 target_compile_definitions(test_support PUBLIC DOCTEST_CONFIG_SUPER_FAST_ASSERTS)
 
-# Suites run side by side, where a thread that spins would take the core from one with work to do.
-# And a size that cannot be allocated must reach Gradus's own error under AddressSanitizer too.
-set(test_environment OMP_WAIT_POLICY=passive ASAN_OPTIONS=allocator_may_return_null=1)
+# A size that cannot be allocated must reach Gradus's own error under AddressSanitizer too.
+set(test_environment ASAN_OPTIONS=allocator_may_return_null=1)
 
 # Each folder of *_test.cpp files is one program and one CTest test.
 file(GLOB test_files CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} */*_test.cpp)

@@ -2,7 +2,7 @@
 #include <gradus/ops/creation.h>
 #include <gradus/train/record_book.h>
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <cmath>

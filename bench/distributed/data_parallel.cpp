@@ -1,7 +1,7 @@
 // Prints the images a second of resnet18's training step, with 32 images and one thread on each rank.
 #include <gradus/distributed/distributed.h>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <chrono>

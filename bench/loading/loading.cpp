@@ -1,5 +1,5 @@
 // What getting data in costs. docs/data.md and docs/files.md have the figures.
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <sys/resource.h>
 
 #include <chrono>

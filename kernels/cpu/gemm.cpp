@@ -1,11 +1,14 @@
 // A block of B is packed to about the size of the second-level cache, and all of a thread's rows of A pass
 // over it. Only B is packed, so a product may be cheaper as its transpose, C' = B' A'. A small C with
 // a long sum is cut along that sum, into partial results that are added in order.
+#include <gradus/core/error.h>
 #include <gradus/kernels/cpu/blocks.h>
 #include <gradus/kernels/cpu/gemm.h>
 
+#include <pthread.h>
+
 #include <atomic>
-#include <memory>
+#include <new>
 #include <numeric>
 
 GRADUS_SIMD_BEGIN
@@ -35,8 +38,21 @@ struct alignas(64) Workspace {
   PackedBlock in_b;
 };
 
+// A thread_local would be destroyed before the code that runs at exit, which may still multiply.
+constinit pthread_key_t workspace_key = 0;
+constinit pthread_once_t workspace_key_made = PTHREAD_ONCE_INIT;
+
 Workspace& workspace() {
-  static thread_local const std::unique_ptr<Workspace> own(new Workspace);
+  pthread_once(&workspace_key_made, [] {
+    if (pthread_key_create(&workspace_key, [](void* own) { delete static_cast<Workspace*>(own); }) != 0)
+      throw Error("the process has used up its thread-specific keys");
+  });
+  auto* own = static_cast<Workspace*>(pthread_getspecific(workspace_key));
+  if (own == nullptr) {
+    own = new (std::nothrow) Workspace;
+    if (own == nullptr) throw Error("out of memory: cannot allocate a thread's workspace for products");
+    pthread_setspecific(workspace_key, own);
+  }
   return *own;
 }
 

@@ -55,6 +55,16 @@ TEST_CASE("the cache stays small when sizes keep changing") {
   CHECK(most_held <= 400 * kMiB);
 }
 
+TEST_CASE("a million idle blocks are freed once they have long gone unused" * doctest::test_suite("heavy")) {
+  CountingSource source;
+  BlockCache cache(source, true);
+  std::vector<BlockCache::Block> blocks(1'000'000);
+  for (BlockCache::Block& block : blocks) block = cache.take(256);
+  for (const BlockCache::Block& block : blocks) cache.give_back(block);
+  for (int step = 0; step < 140'000; ++step) cache.give_back(cache.take(1024));
+  CHECK(source.held == 1024);
+}
+
 TEST_CASE("the cache frees its idle blocks before it gives up") {
   CountingSource source;
   source.limit = 10 * kMiB;

@@ -1,6 +1,5 @@
 #include <gradus/core/parallel.h>
 
-#include <chrono>
 #include <thread>
 
 #include "support/tensors.h"
@@ -38,16 +37,22 @@ TEST_CASE("a parallel_for inside another runs on its caller's thread") {
   CHECK(inner_ranges == 2);
 }
 
-TEST_CASE("a loop's body has one thread also when stalls leave its caller to work alone") {
-  const ThreadCount setting(2);
-  const std::thread::id caller = std::this_thread::get_id();
-  std::atomic<int> bodies_with_a_team = 0;
-  for (int loop = 0; loop < 20; ++loop)
-    detail::parallel_for(2, detail::kWorkPerThread, [&](int64_t, int64_t) {
-      if (std::this_thread::get_id() != caller) std::this_thread::sleep_for(std::chrono::milliseconds(5));
-      bodies_with_a_team += detail::available_threads() > 1;
-    });
-  CHECK(bodies_with_a_team.load() == 0);
+TEST_CASE("several threads run loops at once, and each body has one thread") {
+  const ThreadCount setting(3);
+  std::atomic<int> faults = 0;
+  const auto run_loops = [&] {
+    for (int loop = 0; loop < 2000; ++loop) {
+      std::vector<int> visits(static_cast<size_t>(2 + loop % 50));
+      detail::parallel_for(std::ssize(visits), detail::kWorkPerThread, [&](int64_t begin, int64_t end) {
+        for (int64_t i = begin; i < end; ++i) visits[i] += detail::available_threads();
+      });
+      faults += visits != std::vector<int>(visits.size(), 1);
+    }
+  };
+  std::vector<std::jthread> callers(3);
+  for (std::jthread& caller : callers) caller = std::jthread(run_loops);
+  callers.clear();
+  CHECK(faults.load() == 0);
 }
 
 TEST_CASE("the number of threads is checked") {

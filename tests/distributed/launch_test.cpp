@@ -1,7 +1,7 @@
 // Starts real jobs with mpirun, on this machine's shared memory alone. The ranks run the tests in ranks/.
 #include <gradus/gradus.h>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <sched.h>
 #include <sys/wait.h>
 

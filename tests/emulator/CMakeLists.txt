@@ -29,7 +29,7 @@ endfunction()
 function(gradus_add_emulated_test name mode)
   add_test(NAME ${name}_${mode} COMMAND ${ARGN} --device=cuda WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
   set_tests_properties(${name}_${mode} PROPERTIES LABELS emulated
-                       ENVIRONMENT "GRADUS_EMULATOR=${mode};OMP_WAIT_POLICY=passive")
+                       ENVIRONMENT "GRADUS_EMULATOR=${mode}")
 endfunction()
 
 # The large tests take most of the time, so they run in one order, and not under the sanitizers.
@@ -38,7 +38,7 @@ if(GRADUS_SANITIZE)
   set(first_arguments ${without_large})
 endif()
 
-list(REMOVE_ITEM suites core examples project) # which put nothing on testing::device()
+list(REMOVE_ITEM suites core examples process project) # which put nothing on testing::device()
 foreach(suite IN LISTS suites)
   gradus_emulate(${suite}_tests ${suite}_emulated_tests)
   gradus_add_emulated_test(${suite} forward ${suite}_emulated_tests ${first_arguments})

@@ -1,5 +1,5 @@
-#include "child.h"
 #include "job.h"
+#include "support/child.h"
 #include "support/state.h"
 #include "support/tensors.h"
 

@@ -3,8 +3,8 @@
 
 #include <regex>
 
-#include "child.h"
 #include "job.h"
+#include "support/child.h"
 
 using namespace gradus;
 using namespace gradus::testing;

@@ -2,8 +2,8 @@
 #include <ctime>
 #include <random>
 
-#include "child.h"
 #include "job.h"
+#include "support/child.h"
 
 using namespace gradus;
 using namespace gradus::testing;

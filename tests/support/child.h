@@ -26,7 +26,6 @@ inline Outcome in_child(detail::FunctionRef<void()> body) {
   std::fflush(nullptr);
   const pid_t child = fork();
   if (child == 0) {
-    set_num_threads(1);  // the parent's threads are not copied
     for (const int signal : {SIGINT, SIGTERM, SIGALRM}) std::signal(signal, SIG_DFL);
     alarm(300);
     int status = std::freopen((folder / "output").c_str(), "w", stdout) == nullptr ? 2 : 0;

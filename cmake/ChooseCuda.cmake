@@ -1,0 +1,62 @@
+# Settles GRADUS_CUDA as ON, OFF or EMULATED. A toolkit or a GPU that goes unused is said aloud, with the reason.
+
+set(GRADUS_CUDA AUTO CACHE STRING "Build the CUDA back end: AUTO, ON, OFF, or for tests alone EMULATED")
+if(NOT GRADUS_CUDA)
+  message(STATUS "Gradus: building without CUDA, because GRADUS_CUDA is ${GRADUS_CUDA}")
+  return()
+endif()
+
+find_package(CUDAToolkit QUIET)
+find_path(GRADUS_CUDNN_INCLUDE_DIR cudnn_graph.h HINTS ${CUDAToolkit_INCLUDE_DIRS}
+          DOC "The folder with the headers of cuDNN 9")
+
+# The compute capabilities of this machine's GPUs, such as 90.
+execute_process(COMMAND nvidia-smi --query-gpu=compute_cap --format=csv,noheader OUTPUT_VARIABLE listing ERROR_QUIET)
+string(REGEX MATCHALL "[0-9]+\\.[0-9]\n" gpus "${listing}")
+list(TRANSFORM gpus REPLACE "[.\n]" "")
+list(REMOVE_DUPLICATES gpus)
+
+set(obstacle "")
+set(loudness WARNING)
+if(NOT CUDAToolkit_FOUND)
+  set(obstacle "no CUDA toolkit was found; install 12.4 or later, or point CUDAToolkit_ROOT at one")
+  if(NOT gpus)
+    set(loudness STATUS)
+  endif()
+elseif(CUDAToolkit_VERSION VERSION_LESS 12.4)
+  set(obstacle "the CUDA toolkit is ${CUDAToolkit_VERSION}, and Gradus needs 12.4 or later")
+elseif(GRADUS_NATIVE AND GRADUS_CUDA STREQUAL "AUTO" AND NOT gpus)
+  set(obstacle "the CUDA toolkit ${CUDAToolkit_VERSION} is here, but nvidia-smi shows no GPU")
+  set(loudness NOTICE)
+elseif(NOT GRADUS_CUDNN_INCLUDE_DIR)
+  set(obstacle "the headers of cuDNN 9 were not found; install them, or point GRADUS_CUDNN_INCLUDE_DIR at them")
+elseif(NOT GRADUS_CUDA STREQUAL "EMULATED")
+  if(NOT CMAKE_CUDA_COMPILER)
+    set(CMAKE_CUDA_COMPILER ${CUDAToolkit_NVCC_EXECUTABLE})
+  endif()
+  if(NOT DEFINED CMAKE_CUDA_ARCHITECTURES AND NOT DEFINED ENV{CUDAARCHS})
+    set(CMAKE_CUDA_ARCHITECTURES 75-virtual 80-real 90-real) # the driver compiles the first for other GPUs
+    execute_process(COMMAND ${CMAKE_CUDA_COMPILER} --list-gpu-code OUTPUT_VARIABLE known_to_nvcc)
+    if(GRADUS_NATIVE AND gpus MATCHES "^[0-9]+$" AND known_to_nvcc MATCHES "sm_${gpus}\n")
+      set(CMAKE_CUDA_ARCHITECTURES ${gpus}-real)
+    endif()
+  endif()
+  # nvcc refuses a host compiler that is newer than itself.
+  set(host_compiler $ENV{CUDAHOSTCXX} ${CMAKE_CUDA_HOST_COMPILER})
+  list(TRANSFORM host_compiler PREPEND -ccbin=)
+  execute_process(COMMAND ${CMAKE_CUDA_COMPILER} ${host_compiler} -E -x cu /dev/null
+                  RESULT_VARIABLE failed OUTPUT_QUIET ERROR_VARIABLE complaint)
+  if(failed)
+    string(REGEX MATCH "[^\n]*(error|fatal)[^\n]*" complaint "${complaint}")
+    set(obstacle "nvcc fails; name a host compiler that it takes with CUDAHOSTCXX (${complaint})")
+  endif()
+endif()
+
+if(obstacle AND NOT GRADUS_CUDA STREQUAL "AUTO")
+  message(FATAL_ERROR " GRADUS_CUDA is ${GRADUS_CUDA}, but ${obstacle}.")
+elseif(obstacle)
+  message(${loudness} " Gradus is built without CUDA: ${obstacle}.")
+  set(GRADUS_CUDA OFF)
+elseif(GRADUS_CUDA STREQUAL "AUTO")
+  set(GRADUS_CUDA ON)
+endif()

@@ -1,0 +1,26 @@
+# Finds what Gradus is built with. Whatever is missing or too old gets one line that says so.
+
+function(gradus_require name oldest found advice)
+  if(found STREQUAL "")
+    message(FATAL_ERROR " Gradus needs ${name} ${oldest} or later, and found none. ${advice}")
+  elseif(found VERSION_LESS oldest)
+    message(FATAL_ERROR " Gradus needs ${name} ${oldest} or later, and found ${found}. ${advice}")
+  endif()
+endfunction()
+
+set(advice "Name another compiler with CXX.")
+if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
+  gradus_require(GCC 12 "${CMAKE_CXX_COMPILER_VERSION}" ${advice})
+elseif(CMAKE_CXX_COMPILER_ID STREQUAL "Clang")
+  gradus_require(Clang 14 "${CMAKE_CXX_COMPILER_VERSION}" ${advice})
+endif()
+
+find_package(fmt QUIET)
+gradus_require(fmt 9 "${fmt_VERSION}" "In Debian: libfmt-dev.")
+find_package(hwy QUIET)
+gradus_require(Highway 1.0 "${hwy_VERSION}" "In Debian: libhwy-dev.")
+find_package(nlohmann_json QUIET)
+gradus_require(nlohmann_json 3.10 "${nlohmann_json_VERSION}" "In Debian: nlohmann-json3-dev.")
+find_package(Threads REQUIRED)
+find_path(GRADUS_STB stb/stb_image.h REQUIRED)
+include(cmake/FormatLibraries.cmake)
