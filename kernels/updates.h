@@ -5,7 +5,7 @@
 
 namespace gradus::kernels {
 
-/// One parameter's share of a step. Its arrays have the same shape and device.
+/// One parameter's share of a step. Its arrays have the same shape and device; the gradient may be narrower.
 struct SgdSlot {
   detail::Array parameter;
   detail::Array grad;

@@ -6,11 +6,11 @@ namespace gradus::optim {
 
 /// Options of `Adagrad`.
 struct AdagradOptions {
-  double lr = 1e-2;
-  double lr_decay = 0;                   ///< divides the rate by 1 + lr_decay * (the steps so far)
-  double weight_decay = 0;               ///< adds this multiple of the parameter to its gradient
-  double initial_accumulator_value = 0;  ///< where the sum of squares starts
-  double eps = 1e-10;
+  Option<double> lr = by_default(1e-2);
+  Option<double> lr_decay = by_default(0.0);      ///< the rate is lr / (1 + lr_decay * past steps)
+  Option<double> weight_decay = by_default(0.0);  ///< the gradient gains this times the parameter
+  Option<double> initial_accumulator_value = by_default(0.0);  ///< where the sum of squares starts
+  Option<double> eps = by_default(1e-10);
 };
 
 /// Divides each gradient by the root of the sum of its squares so far (Duchi, Hazan and Singer, 2011).
@@ -18,8 +18,8 @@ class Adagrad : public Optimizer {
  public:
   explicit Adagrad(const std::vector<Tensor>& parameters, const AdagradOptions& options = {});
 
-  /// Adds parameters with options of their own. A field that is left out has the struct's default.
-  void add_param_group(const std::vector<Tensor>& parameters, const AdagradOptions& options);
+  /// Adds parameters with options of their own. One that is left out is as the constructor got it.
+  void add_param_group(const std::vector<Tensor>& parameters, const AdagradOptions& options = {});
 };
 
 }  // namespace gradus::optim

@@ -7,7 +7,7 @@ namespace {
 
 enum Buffer : size_t { Mean, Square, MaxSquare };
 
-detail::NamedOptions named(const auto& options) {
+detail::WrittenOptions named(const auto& options) {
   return {{"lr", options.lr},   {"beta1", options.betas.first},         {"beta2", options.betas.second},
           {"eps", options.eps}, {"weight_decay", options.weight_decay}, {"amsgrad", options.amsgrad}};
 }
@@ -26,9 +26,9 @@ void update(detail::ParameterGroup& group) {
   const bool amsgrad = options.at("amsgrad") != 0;
   detail::fused_update(group, &kernels::Backend::adam_step, rule,
                        [&](kernels::AdamSlot& slot, detail::ParameterState& state) {
-                         slot.mean = buffer_for_update(state, Mean);
-                         slot.square = buffer_for_update(state, Square);
-                         if (amsgrad) slot.max_square = buffer_for_update(state, MaxSquare);
+                         slot.mean = detail::array_of(state.buffer(Mean));
+                         slot.square = detail::array_of(state.buffer(Square));
+                         if (amsgrad) slot.max_square = detail::array_of(state.buffer(MaxSquare));
                          slot.step = state.steps;
                        });
 }

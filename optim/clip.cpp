@@ -1,16 +1,27 @@
 #include <gradus/core/check.h>
+#include <gradus/kernels/arrays.h>
 #include <gradus/ops/ops.h>
 #include <gradus/optim/clip.h>
 #include <gradus/optim/gradients.h>
 
 #include <cmath>
+#include <limits>
 
 namespace gradus::optim {
 namespace {
 
+// In float64, which holds the square of any narrower float. Other powers are taken of shares of the largest.
 Tensor norm_of(const Tensor& x, double p) {
-  if (p == 2) return sqrt(sum(square(x)));
-  return std::isinf(p) ? amax(abs(x)) : pow(sum(pow(abs(x), p)), 1 / p);
+  if (p == 2 && x.dtype() != DType::Float64) {
+    const detail::Array squares = kernels::empty_like(detail::array_of(x), DType::Float64);
+    kernels::map(kernels::Formula::Square, {detail::array_of(x)}, squares);
+    return sqrt(sum(detail::wrap(squares)));
+  }
+  const Tensor sizes = abs(x).to(DType::Float64);
+  if (std::isinf(p)) return amax(sizes);
+  const Tensor unit =
+      clamp(amax(sizes), std::numeric_limits<double>::min(), std::numeric_limits<double>::max());
+  return unit * pow(sum(pow(sizes /= unit, p)), 1 / p);
 }
 
 }  // namespace
@@ -26,18 +37,19 @@ Tensor clip_grad_norm_(const std::vector<Tensor>& parameters, double max_norm,
 
   std::vector<Tensor> norms;
   norms.reserve(grads.size());
+  DType dtype = DType::Float32;
   for (const Tensor& grad : grads) {
-    const Tensor wide = grad.to(detail::compute_type(grad.dtype()));  // float16 squares overflow early
-    norms.push_back(norm_of(wide, options.norm_type).to(grads.front().device()));
+    norms.push_back(norm_of(grad, options.norm_type).to(grads.front().device()));
+    dtype = promote_types(dtype, grad.dtype());
   }
-  Tensor total = norm_of(stack(norms), options.norm_type);
+  const Tensor total = norm_of(stack(norms), options.norm_type);
   GRADUS_CHECK(!options.error_if_nonfinite || std::isfinite(total.item<double>()),
                "clip_grad_norm_: the norm of the gradients is {}", total.item<double>());
 
   // Scaling by 1 costs less than waiting for a GPU to say that there is nothing to do.
-  const Tensor factor = clamp_max(max_norm / (total + 1e-6), 1);
+  const Tensor factor = clamp_max(max_norm / (total + 1e-6), 1).to(dtype);
   for (const Tensor& grad : grads) scale_(grad, factor.to(grad.device()));
-  return total;
+  return total.to(dtype);
 }
 
 void clip_grad_value_(const std::vector<Tensor>& parameters, double clip_value) {

@@ -11,7 +11,7 @@ struct ClipNormOptions {
 };
 
 /// Scales the gradients down, if need be, so that their joint norm is at most `max_norm`. Returns
-/// that norm from before, on the first gradient's device.
+/// that norm from before, in float32 or wider, on the first gradient's device.
 Tensor clip_grad_norm_(const std::vector<Tensor>& parameters, double max_norm,
                        const ClipNormOptions& options = {});
 

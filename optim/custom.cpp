@@ -1,3 +1,4 @@
+#include <gradus/autograd/autocast.h>
 #include <gradus/autograd/grad_mode.h>
 #include <gradus/core/check.h>
 #include <gradus/ops/arithmetic.h>
@@ -7,10 +8,11 @@ namespace gradus {
 
 void detail::UpdateEach::operator()(ParameterGroup& group) const {
   const NoGrad no_grad;
+  const Autocast full_precision(std::nullopt);
   for (ParameterState& state : group.states) {
-    if (!state.parameter.grad().defined()) continue;
-    ++state.steps;
+    if (!state.begin_step().defined()) continue;
     rule(optim::Update(*this, group.options, state));
+    state.end_step();
   }
 }
 
@@ -21,7 +23,13 @@ Tensor detail::decayed_grad(const optim::Update& update) {
 
 namespace optim {
 
-const Tensor& Update::parameter() const { return state_.parameter; }
+Update::Update(const detail::UpdateEach& owner, const detail::NamedOptions& options,
+               detail::ParameterState& state)
+    : owner_(owner), options_(options), state_(state), parameter_(state.parameter) {
+  if (!state.master.defined()) return;
+  parameter_ = state.master.detach();  // so that the widened gradient is freed with this update
+  parameter_.set_grad(state.parameter.grad().to(parameter_.dtype()));
+}
 
 int64_t Update::step() const { return state_.steps; }
 
@@ -33,30 +41,23 @@ const Tensor& Update::buffer(const std::string& name) const {
   const auto found = std::find(owner_.buffers.begin(), owner_.buffers.end(), name);
   GRADUS_CHECK(found != owner_.buffers.end(), "{}: the buffer '{}' was not named to the constructor",
                owner_.name, name);
-  const auto index = static_cast<size_t>(found - owner_.buffers.begin());
-  detail::buffer_for_update(state_, index);
-  return state_.buffers[index];
+  return state_.buffer(static_cast<size_t>(found - owner_.buffers.begin()));
 }
 
 Custom::Custom(const std::string& name, const std::vector<Tensor>& parameters, const Options& options,
                const std::vector<std::string>& buffers, std::function<void(const Update&)> rule)
-    : Optimizer(detail::UpdateEach{name, buffers, rule}.kind(0)), name_(name), defaults_(options) {
+    : Optimizer(detail::UpdateEach{name, buffers, rule}.kind(0)) {
   GRADUS_CHECK(rule, "{}: the rule is empty", name);
   GRADUS_CHECK(std::count(buffers.begin(), buffers.end(), "step") == 0 && !options.contains("params") &&
                    !options.contains("initial_lr"),
                "{}: the state_dict needs the buffer name 'step', and the option names 'params' and "
                "'initial_lr', for itself",
                name);
-  add_group(parameters, options);
+  add_param_group(parameters, options);
 }
 
 void Custom::add_param_group(const std::vector<Tensor>& parameters, const Options& options) {
-  Options all = defaults_;
-  for (const auto& [name, value] : options) {
-    detail::find_option(name_, defaults_, name);  // throws if it is unknown
-    all[name] = value;
-  }
-  add_group(parameters, std::move(all));
+  add_group(parameters, {options.begin(), options.end()});
 }
 
 }  // namespace optim

@@ -18,26 +18,27 @@ namespace optim {
 /// What an optimizer's rule works with, for one parameter on one step. No graph is being recorded.
 class Update {
  public:
-  /// The parameter, which the rule changes in place.
-  const Tensor& parameter() const;
+  /// The parameter, which the rule changes in place. A 16-bit one comes as its float32 master, with
+  /// a float32 gradient, and gets the rounded result afterwards.
+  const Tensor& parameter() const { return parameter_; }
   /// Its gradient, which is defined.
   Tensor grad() const { return parameter().grad(); }
   /// How many steps have found the parameter with a gradient, this one included.
   int64_t step() const;
   /// An option of the parameter's group.
   double option(const std::string& name) const;
-  /// A state tensor like the parameter, which the rule changes in place. It starts as zeros.
+  /// A state tensor like `parameter()`, which the rule changes in place. It starts as zeros.
   const Tensor& buffer(const std::string& name) const;
 
  private:
   friend struct detail::UpdateEach;
 
-  Update(const detail::UpdateEach& owner, const detail::NamedOptions& options, detail::ParameterState& state)
-      : owner_(owner), options_(options), state_(state) {}
+  Update(const detail::UpdateEach& owner, const detail::NamedOptions& options, detail::ParameterState& state);
 
   const detail::UpdateEach& owner_;
   const detail::NamedOptions& options_;
   detail::ParameterState& state_;
+  Tensor parameter_;
 };
 
 /// An optimizer made from a rule. It has groups and a state_dict, and takes schedules, like any other.
@@ -51,11 +52,7 @@ class Custom : public Optimizer {
          const std::vector<std::string>& buffers, std::function<void(const Update&)> rule);
 
   /// Adds parameters with options of their own. One that is left out is as the constructor got it.
-  void add_param_group(const std::vector<Tensor>& parameters, const Options& options);
-
- private:
-  std::string name_;
-  Options defaults_;
+  void add_param_group(const std::vector<Tensor>& parameters, const Options& options = {});
 };
 
 }  // namespace optim

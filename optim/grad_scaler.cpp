@@ -17,12 +17,12 @@ bool is_usable(double scale) {
   return scale >= kSmallest && scale <= 1 / kSmallest;
 }
 
-// A sum is infinite or NaN if any of its terms is, so one pass and one wait for the device tell.
+// x - x is 0 for a finite x and NaN for any other, so no sum overflows, and one wait for the device tells.
 bool are_finite(const std::vector<Tensor>& grads) {
   if (grads.empty()) return true;
   std::vector<Tensor> sums;
   sums.reserve(grads.size());
-  for (const Tensor& grad : grads) sums.push_back(sum(grad).to(grads.front().device()));
+  for (const Tensor& grad : grads) sums.push_back(sum(grad - grad).to(grads.front().device()));
   return std::isfinite(sum(stack(sums)).item<double>());
 }
 

@@ -26,21 +26,4 @@ std::string group_key(size_t group, std::string_view name) {
 
 Tensor stored_number(double value) { return full({}, value, {.dtype = DType::Float64}); }
 
-const Array& buffer_for_update(ParameterState& state, size_t index) {
-  const Array& parameter = array_of(state.parameter);
-  Tensor& buffer = state.buffers[index];
-  if (!buffer.defined() || buffer.shape() != parameter.shape()) {  // a lazy layer's weight grows once
-    buffer = wrap(kernels::filled(kernels::empty_like(parameter), 0));
-  } else if (buffer.dtype() != parameter.dtype() || buffer.device() != parameter.device()) {
-    buffer = copy_like(buffer, state.parameter);
-  }
-  array_of(buffer).storage().bump_version();
-  return array_of(buffer);
-}
-
-Tensor copy_like(const Tensor& values, const Tensor& parameter) {
-  return wrap(
-      kernels::copied(array_of(values.to(parameter.device())), kernels::empty_like(array_of(parameter))));
-}
-
 }  // namespace gradus::detail

@@ -3,17 +3,12 @@
 
 #include <gradus/kernels/arrays.h>
 #include <gradus/optim/optimizer.h>
+#include <gradus/optim/parameter_state.h>
 
 #include <algorithm>
+#include <span>
 
 namespace gradus::detail {
-
-/// One parameter, and what its optimizer remembers of it.
-struct ParameterState {
-  Tensor parameter;
-  int64_t steps = 0;            ///< those on which it had a gradient
-  std::vector<Tensor> buffers;  ///< in the order of `OptimizerKind::buffers`; undefined until used
-};
 
 struct ParameterGroup {
   NamedOptions options;
@@ -39,6 +34,7 @@ struct OptimizerKind {
 struct OptimizerState {
   OptimizerKind kind;
   std::vector<ParameterGroup> groups{};
+  NamedOptions defaults{};  ///< the constructor's options, which later groups inherit
 };
 
 /// The option of that name. Throws in the name of `owner` if there is none.
@@ -50,29 +46,23 @@ std::string group_key(size_t group, std::string_view name);
 /// A number as a state_dict holds it.
 Tensor stored_number(double value);
 
-/// A state tensor that a kernel is about to update. It starts as zeros, and follows its parameter
-/// to another dtype or device.
-const Array& buffer_for_update(ParameterState& state, size_t index);
-
-/// A copy of `values` with the dtype, device and memory layout of `parameter`.
-Tensor copy_like(const Tensor& values, const Tensor& parameter);
-
 /// Steps the parameters that have a gradient, with one call of `kernel` for each device and dtype.
 /// `add_state(slot, state)` completes a slot that has its parameter and gradient.
 template <class Rule, class Slot>
 void fused_update(ParameterGroup& group, void (kernels::Backend::*kernel)(const Rule&, std::span<const Slot>),
                   const Rule& rule, const auto& add_state) {
   std::vector<Slot> slots;
+  std::vector<const ParameterState*> stepped;
   slots.reserve(group.states.size());
+  stepped.reserve(group.states.size());
   for (ParameterState& state : group.states) {
-    const Tensor grad = state.parameter.grad();
+    const Tensor grad = state.begin_step();
     if (!grad.defined()) continue;
     Slot& slot = slots.emplace_back();
-    slot.parameter = array_of(state.parameter);
+    slot.parameter = array_of(state.weights());
     slot.grad = array_of(grad);
-    slot.parameter.storage().bump_version();
-    ++state.steps;
     add_state(slot, state);
+    stepped.push_back(&state);
   }
   for (auto first = slots.begin(); first != slots.end();) {
     const Device device = first->parameter.device();
@@ -83,6 +73,7 @@ void fused_update(ParameterGroup& group, void (kernels::Backend::*kernel)(const 
     (kernels::backend(device).*kernel)(rule, {first, last});
     first = last;
   }
+  for (const ParameterState* state : stepped) state->end_step();
 }
 
 }  // namespace gradus::detail

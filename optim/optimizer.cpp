@@ -12,6 +12,16 @@ void check_options(const detail::OptimizerKind& kind, const detail::NamedOptions
   GRADUS_CHECK(objection.empty(), "{}: {}", kind.name, objection);
 }
 
+detail::NamedOptions inherited(const detail::OptimizerState& state, const detail::WrittenOptions& written) {
+  if (state.groups.empty()) return {written.begin(), written.end()};
+  detail::NamedOptions options = state.defaults;
+  for (const auto& [name, option] : written) {
+    detail::find_option(state.kind.name, options, name);  // throws if it is unknown
+    if (option.is_given()) options[name] = option;
+  }
+  return options;
+}
+
 void check_parameter(const std::string& name, const Tensor& parameter, size_t index) {
   GRADUS_CHECK(parameter.defined(), "{}: parameter {} is undefined", name, index);
   GRADUS_CHECK(parameter.is_leaf(),
@@ -28,16 +38,16 @@ void check_parameter(const std::string& name, const Tensor& parameter, size_t in
 Optimizer::Optimizer(const detail::OptimizerKind& kind)
     : state_(std::make_shared<detail::OptimizerState>(detail::OptimizerState{kind})) {}
 
-void Optimizer::add_group(const std::vector<Tensor>& parameters, detail::NamedOptions options) {
+void Optimizer::add_group(const std::vector<Tensor>& parameters, const detail::WrittenOptions& options) {
   GRADUS_CHECK(!parameters.empty() || !state_->groups.empty(),
                "{}: there are no parameters; does the module list its members in GRADUS_MEMBERS?",
                state_->kind.name);
-  check_options(state_->kind, options);
+  detail::ParameterGroup group{inherited(*state_, options), {}};
+  check_options(state_->kind, group.options);
   std::unordered_set<const detail::TensorState*> earlier;
   std::unordered_set<const detail::TensorState*> added;
   for (const Tensor& parameter : this->parameters()) earlier.insert(&detail::state_of(parameter));
 
-  detail::ParameterGroup group{std::move(options), {}};
   for (size_t i = 0; i < parameters.size(); ++i) {
     check_parameter(state_->kind.name, parameters[i], i);
     const detail::TensorState* identity = &detail::state_of(parameters[i]);
@@ -46,6 +56,7 @@ void Optimizer::add_group(const std::vector<Tensor>& parameters, detail::NamedOp
     if (added.insert(identity).second)
       group.states.push_back({parameters[i], 0, std::vector<Tensor>(state_->kind.buffers.size())});
   }
+  if (state_->groups.empty()) state_->defaults = group.options;
   state_->groups.push_back(std::move(group));
 }
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <gradus/autograd/tensor.h>
+#include <gradus/optim/option.h>
 
 #include <memory>
 
@@ -9,6 +10,8 @@ namespace detail {
 
 /// A group's options by name. A flag is 0 or 1.
 using NamedOptions = std::map<std::string, double, std::less<>>;
+/// The same as a caller wrote them, with some left out.
+using WrittenOptions = std::map<std::string, optim::Option<double>>;
 
 struct OptimizerKind;
 struct OptimizerState;
@@ -31,6 +34,7 @@ class Optimizer {
   bool is_same(const Optimizer& other) const { return state_ == other.state_; }
 
   /// Updates each parameter that has a gradient. The others, and their state, stay as they are.
+  /// A 16-bit parameter is stepped in float32, and gets the rounded result.
   void step();
   /// Clears each parameter's gradient, so that `grad()` is undefined.
   void zero_grad();
@@ -49,7 +53,8 @@ class Optimizer {
   /// Sets an option of one group, or by default of all.
   void set_option(const std::string& name, double value, std::optional<int64_t> group = std::nullopt);
 
-  /// Keys such as "param_groups.0.lr" and "state.3.exp_avg". The latter share the optimizer's memory.
+  /// Keys such as "param_groups.0.lr" and "state.3.exp_avg". The latter share the optimizer's memory until
+  /// its next step, which leaves them as they are.
   TensorMap state_dict() const;
   /// Copies the state and the options in. A failure lists every mismatch and changes nothing.
   void load_state_dict(const TensorMap& state);
@@ -57,7 +62,8 @@ class Optimizer {
  protected:
   explicit Optimizer(const detail::OptimizerKind& kind);
 
-  void add_group(const std::vector<Tensor>& parameters, detail::NamedOptions options);
+  /// The first group's options stand in for those that a later one leaves out.
+  void add_group(const std::vector<Tensor>& parameters, const detail::WrittenOptions& options);
 
  private:
   friend class detail::Schedule;

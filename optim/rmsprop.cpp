@@ -11,7 +11,7 @@ namespace {
 void rule(const Update& u) {
   const Tensor grad = detail::decayed_grad(u);
   const double alpha = u.option("alpha");
-  Tensor spread = axpby_(u.buffer("square_avg"), 1 - alpha, square(grad), alpha);
+  Tensor spread = axpby_(u.buffer("square_avg"), 1, (1 - alpha) * grad * grad, alpha);
   if (u.option("centered") != 0)  // rounding can take a steady gradient's variance below 0
     spread = clamp_min(spread - square(axpby_(u.buffer("grad_avg"), 1 - alpha, grad, alpha)), 0);
   Tensor direction = grad / (sqrt(spread) += u.option("eps"));

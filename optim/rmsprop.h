@@ -6,12 +6,12 @@ namespace gradus::optim {
 
 /// Options of `RMSprop`.
 struct RMSpropOptions {
-  double lr = 1e-2;
-  double alpha = 0.99;  ///< how slowly the gradient's mean square moves
-  double eps = 1e-8;
-  double weight_decay = 0;  ///< adds this multiple of the parameter to its gradient
-  double momentum = 0;
-  bool centered = false;  ///< divides by the gradient's deviation, and not by its root mean square
+  Option<double> lr = by_default(1e-2);
+  Option<double> alpha = by_default(0.99);  ///< how slowly the gradient's mean square moves
+  Option<double> eps = by_default(1e-8);
+  Option<double> weight_decay = by_default(0.0);  ///< adds this multiple of the parameter to its gradient
+  Option<double> momentum = by_default(0.0);
+  Option<bool> centered = by_default(false);  ///< divides by the deviation, and not the root mean square
 };
 
 /// Divides each gradient by its running root mean square.
@@ -19,8 +19,8 @@ class RMSprop : public Optimizer {
  public:
   explicit RMSprop(const std::vector<Tensor>& parameters, const RMSpropOptions& options = {});
 
-  /// Adds parameters with options of their own. A field that is left out has the struct's default.
-  void add_param_group(const std::vector<Tensor>& parameters, const RMSpropOptions& options);
+  /// Adds parameters with options of their own. One that is left out is as the constructor got it.
+  void add_param_group(const std::vector<Tensor>& parameters, const RMSpropOptions& options = {});
 };
 
 }  // namespace gradus::optim

@@ -25,7 +25,7 @@ void update(detail::ParameterGroup& group) {
                        [&](kernels::SgdSlot& slot, detail::ParameterState& state) {
                          if (rule.momentum == 0) return;
                          slot.first_step = !state.buffers[Momentum].defined();
-                         slot.momentum = buffer_for_update(state, Momentum);
+                         slot.momentum = detail::array_of(state.buffer(Momentum));
                        });
 }
 

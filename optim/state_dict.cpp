@@ -5,6 +5,8 @@
 #include <gradus/ops/creation.h>
 #include <gradus/optim/kind.h>
 
+#include <cmath>
+
 namespace gradus::optim {
 namespace {
 
@@ -17,6 +19,9 @@ using detail::StateReader;
 std::string state_key(int64_t parameter, std::string_view name) {
   return fmt::format("state.{}.{}", parameter, name);
 }
+
+// Outside "state", where a custom optimizer may have a buffer of any name.
+std::string master_key(int64_t parameter) { return fmt::format("master_params.{}", parameter); }
 
 Tensor parameter_numbers(const ParameterGroup& group, int64_t first) {
   return arange(first, first + std::ssize(group.states));
@@ -31,17 +36,33 @@ void read_options(StateReader& reader, const OptimizerKind& kind, size_t index,
 
 void read_initial_lr(StateReader& reader, size_t index, ParameterGroup& group) {
   const std::string key = group_key(index, "initial_lr");
-  if (reader.has(key)) group.initial_lr = reader.number(key);
+  if (!reader.has(key)) return;
+  const double lr = reader.number(key).value_or(0);
+  if (!std::isfinite(lr) || lr < 0)
+    reader.note(fmt::format("'{}' is {}, but must be finite and at least 0", key, lr));
+  group.initial_lr = lr;
 }
 
 void read_state(StateReader& reader, const OptimizerKind& kind, int64_t number, ParameterState& state) {
+  const auto read = [&](const std::string& key, bool is_required) {
+    const Tensor values =
+        is_required || reader.has(key) ? reader.tensor(key, state.parameter.shape()) : Tensor{};
+    return values.defined() ? state.fitted_copy(values) : values;
+  };
   state.steps = reader.integer(state_key(number, "step")).value_or(0);
-  for (size_t i = 0; i < kind.buffers.size(); ++i) {
-    const std::string key = state_key(number, kind.buffers[i]);
-    const bool is_due = reader.has(key) || (state.steps > 0 && i < kind.required_buffers);
-    const Tensor values = is_due ? reader.tensor(key, state.parameter.shape()) : Tensor{};
-    state.buffers[i] = values.defined() ? detail::copy_like(values, state.parameter) : values;
-  }
+  for (size_t i = 0; i < kind.buffers.size(); ++i)
+    state.buffers[i] = read(state_key(number, kind.buffers[i]), state.steps > 0 && i < kind.required_buffers);
+  state.master = read(master_key(number), false);
+}
+
+void write_state(TensorMap& map, const OptimizerKind& kind, int64_t number, const ParameterState& state) {
+  const auto write = [&](const std::string& key, const Tensor& values) {
+    if (values.defined()) map[key] = state.fits(values) ? values.detach() : state.fitted_copy(values);
+  };
+  map[state_key(number, "step")] = full({}, state.steps);
+  for (size_t i = 0; i < kind.buffers.size(); ++i)
+    write(state_key(number, kind.buffers[i]), state.buffers[i]);
+  write(master_key(number), state.master);
 }
 
 }  // namespace
@@ -55,13 +76,7 @@ TensorMap Optimizer::state_dict() const {
       map[group_key(index, name)] = detail::stored_number(value);
     if (group.initial_lr) map[group_key(index, "initial_lr")] = detail::stored_number(*group.initial_lr);
     map[group_key(index, "params")] = parameter_numbers(group, number);
-    for (const ParameterState& state : group.states) {
-      map[state_key(number, "step")] = full({}, state.steps);
-      for (size_t i = 0; i < state.buffers.size(); ++i)
-        if (state.buffers[i].defined())
-          map[state_key(number, state_->kind.buffers[i])] = state.buffers[i].detach();
-      ++number;
-    }
+    for (const ParameterState& state : group.states) write_state(map, state_->kind, number++, state);
   }
   return map;
 }

@@ -14,6 +14,12 @@ std::vector<Shape> parameter_shapes(Trial& trial) {
   return shapes;
 }
 
+/// A float32 parameter may be the master of a 16-bit one, whose gradient it then takes.
+Input gradient(Trial& trial, const Shape& shape, DType dtype) {
+  return trial.input(shape,
+                     dtype == DType::Float32 ? trial.pick({dtype, DType::Float16, DType::BFloat16}) : dtype);
+}
+
 /// An output that holds `values` at first. Its `expected` starts as those, for a plain loop to update.
 Output updated(Grid values, DType dtype) {
   for (double& value : values.values) value = rounded(value, dtype);
@@ -33,7 +39,7 @@ TEST_CASE("a step of SGD") {
     for (const Shape& shape : parameter_shapes(trial)) {
       const DType dtype = trial.pick({DType::Float32, DType::Float32, DType::Float64});
       const bool first_step = trial.chance(0.3);
-      const Input grad = trial.input(shape, dtype);
+      const Input grad = gradient(trial, shape, dtype);
       Output parameter = updated(trial.reals(shape), dtype);
       Output velocity = updated(first_step ? Grid(shape, kNan) : trial.reals(shape), dtype);
       for (size_t i = 0; i < grad.values.size(); ++i) {
@@ -73,7 +79,7 @@ TEST_CASE("a step of Adam") {
     for (const Shape& shape : parameter_shapes(trial)) {
       const DType dtype = trial.pick({DType::Float32, DType::Float32, DType::Float64});
       const int64_t step = trial.pick({1, 2, 1000});
-      const Input grad = trial.input(shape, dtype);
+      const Input grad = gradient(trial, shape, dtype);
       Output parameter = updated(trial.reals(shape), dtype);
       Output mean = updated(trial.reals(shape), dtype);
       Output square = updated(trial.reals(shape, 0.1, 2), dtype);

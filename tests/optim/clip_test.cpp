@@ -1,5 +1,6 @@
 #include <gradus/optim/optim.h>
 
+#include <algorithm>
 #include <cmath>
 
 #include "support/testing.h"
@@ -46,6 +47,33 @@ TEST_CASE("the norm of float16 gradients does not overflow") {
   CHECK(is_close(x.grad(), tensor({3.0, 4.0}), 1e-3));
 }
 
+TEST_CASE("gradients of any size are measured and clipped, by any norm") {
+  const auto check = [](DType dtype, double unit, double tolerance) {
+    for (const double p : {1.0, 2.0, 200.0, double{INFINITY}}) {
+      CAPTURE(unit);
+      CAPTURE(p);
+      const Tensor a = with_grad(tensor({3 * unit, 0.0}, {.dtype = dtype}));
+      const Tensor b = with_grad(tensor({-4 * unit}, {.dtype = dtype}));
+      const double norm = 4 * std::pow(1 + std::pow(0.75, p), 1 / p);
+      const Tensor measured = optim::clip_grad_norm_({a, b, with_grad(zeros({2}))}, 1, {.norm_type = p});
+      CHECK(measured.dtype() == promote_types(dtype, DType::Float32));
+      CHECK(is_close(measured.to(DType::Float64) / unit, tensor(norm), tolerance));
+      const Tensor clipped = cat({a.grad(), b.grad()}).to(DType::Float64) / std::min(unit, 1 / norm);
+      CHECK(is_close(clipped, tensor({3.0, 0.0, -4.0}), tolerance));
+    }
+  };
+  for (const double unit : {1e20, 1e-30}) check(DType::Float32, unit, 1e-5);
+  for (const double unit : {0x1p100, 0x1p-100}) check(DType::BFloat16, unit, 1e-2);
+  for (const double unit : {16000.0, 0x1p-24}) check(DType::Float16, unit, 1e-3);
+  for (const double unit : {1e200, 1e-200}) check(DType::Float64, unit, 1e-5);
+}
+
+TEST_CASE("finite gradients are clipped even if their norm is too large for float32") {
+  const Tensor x = with_grad(full({4}, 3e38));
+  optim::clip_grad_norm_({x}, 10, {.error_if_nonfinite = true});
+  CHECK(is_close(x.grad(), full({4}, 5.0)));
+}
+
 TEST_CASE("clipping refuses bad limits and, if asked, a norm that is not finite") {
   const Tensor x = with_grad(tensor({1.0, INFINITY}));
   CHECK_ERROR(optim::clip_grad_norm_({x}, 1, {.error_if_nonfinite = true}),
@@ -59,5 +87,8 @@ TEST_CASE("clipping by value limits each element") {
   const Tensor x = with_grad(tensor({-3.0, 0.5, INFINITY}));
   optim::clip_grad_value_({x, ones({2})}, 2);
   CHECK(is_identical(x.grad(), tensor({-2.0, 0.5, 2.0})));
+  const Tensor half = with_grad(tensor({-60000.0, 1.0}, {.dtype = DType::Float16}));
+  optim::clip_grad_value_({half}, 1e5);
+  CHECK(is_identical(half.grad(), tensor({-60000.0, 1.0}, {.dtype = DType::Float16})));
   CHECK_ERROR(optim::clip_grad_value_({x}, -1), "clip_value is -1");
 }

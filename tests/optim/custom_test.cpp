@@ -1,21 +1,14 @@
 // Optimizers that are written in ops. RMSprop's and Adagrad's steps are checked in tests/reference.
 #include <gradus/optim/optim.h>
 
+#include "optim/each_optimizer.h"
 #include "support/state.h"
-#include "support/tensors.h"
 
 using namespace gradus;
 using namespace gradus::optim;
 using namespace gradus::testing;
 
 namespace {
-
-Custom heavy_ball(const Tensor& parameter) {
-  return {"HeavyBall", {parameter}, {{"lr", 0.5}, {"momentum", 0.5}}, {"velocity"}, [](const Update& u) {
-            axpby_(u.buffer("velocity"), 1, u.grad(), u.option("momentum"));
-            u.parameter() -= u.option("lr") * u.buffer("velocity");
-          }};
-}
 
 void descend(Optimizer optimizer, int steps) {
   for (int step = 0; step < steps; ++step) {
@@ -30,7 +23,7 @@ void descend(Optimizer optimizer, int steps) {
 TEST_CASE("a custom optimizer follows its rule, with groups and a schedule") {
   const Tensor a = variable({1, -2});
   const Tensor b = variable({4});
-  Custom optimizer = heavy_ball(a);
+  Custom optimizer = heavy_ball({a}, 0.5);
   optimizer.add_param_group({b}, {{"lr", 0.25}});
   ExponentialLR schedule(optimizer, 0.5);
   descend(optimizer, 1);
@@ -43,7 +36,7 @@ TEST_CASE("a custom optimizer follows its rule, with groups and a schedule") {
 
 TEST_CASE("a custom optimizer skips a parameter without a gradient, and its step is seen by backward") {
   const Tensor x = variable({1});
-  Custom optimizer = heavy_ball(x);
+  Custom optimizer = heavy_ball({x}, 0.5);
   optimizer.step();
   CHECK(holds(optimizer.state_dict().at("state.0.step"), 0));
   const Tensor stale = sum(square(x));
@@ -53,7 +46,8 @@ TEST_CASE("a custom optimizer skips a parameter without a gradient, and its step
 
 TEST_CASE("RMSprop, Adagrad and a custom optimizer resume with the same bits") {
   const std::vector<std::function<Optimizer(const Tensor&)>> makers{
-      heavy_ball, [](const Tensor& x) { return RMSprop({x}, {.momentum = 0.5, .centered = true}); },
+      [](const Tensor& x) { return heavy_ball({x}, 0.5); },
+      [](const Tensor& x) { return RMSprop({x}, {.momentum = 0.5, .centered = true}); },
       [](const Tensor& x) { return Adagrad({x}, {.lr_decay = 0.1, .initial_accumulator_value = 1}); }};
   for (const auto& make : makers) {
     const Tensor x = random_variable({5});
@@ -76,6 +70,13 @@ TEST_CASE("centered RMSprop stays finite under a steady gradient") {
   CHECK(all(isfinite(x)).item<bool>());
 }
 
+TEST_CASE("RMSprop takes a gradient whose mean square fits, though its square does not") {
+  const Tensor x = variable({0});
+  x.set_grad(numbers({1e20}));
+  RMSprop({x}).step();
+  CHECK(is_close(x, tensor({-0.1})));
+}
+
 TEST_CASE("optimizers written in ops name what is wrong") {
   const Tensor x = variable({1});
   const auto run = [&](void (*rule)(const Update&)) {
@@ -85,7 +86,7 @@ TEST_CASE("optimizers written in ops name what is wrong") {
   CHECK_ERROR(run([](const Update& u) { u.buffer("mean"); }), "Mine: the buffer 'mean' was not named");
   CHECK_ERROR(run(nullptr), "Mine: the rule is empty");
   CHECK_ERROR(Custom("Mine", {x}, {}, {"step"}, [](const Update& /*u*/) {}), "the buffer name 'step'");
-  CHECK_ERROR(heavy_ball(x).add_param_group({variable(1.0)}, {{"rate", 1}}), "no option 'rate'");
+  CHECK_ERROR(heavy_ball({x}, 0.5).add_param_group({variable(1.0)}, {{"rate", 1}}), "no option 'rate'");
   CHECK_ERROR(RMSprop({x}, {.alpha = -1}), "RMSprop: alpha is -1");
   CHECK_ERROR(Adagrad({x}, {.lr_decay = -1}), "Adagrad: lr_decay is -1");
 }

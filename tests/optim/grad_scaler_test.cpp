@@ -53,6 +53,16 @@ TEST_CASE("the scale backs off and the step is skipped on overflow, and it grows
   CHECK(resumed.get_scale() == 4);
 }
 
+TEST_CASE("finite gradients get their step, even if their sum overflows") {
+  for (const DType dtype : {DType::Float32, DType::BFloat16}) {
+    const Tensor x = zeros({4}, here(dtype)).requires_grad_();
+    SGD optimizer({x}, {.lr = 0x1p-126});
+    GradScaler scaler({.init_scale = 1});
+    CHECK(iterate(scaler, optimizer, 0x1p127));
+    CHECK(holds(x, {-2, -2, -2, -2}));
+  }
+}
+
 TEST_CASE("gradients are unscaled once, so they can be clipped, and each optimizer is judged alone") {
   const Tensor a = variable({0});
   const Tensor b = variable({0});

@@ -1,7 +1,9 @@
+#include <gradus/nn/lazy.h>
 #include <gradus/optim/optim.h>
 
 #include <cmath>
 
+#include "optim/each_optimizer.h"
 #include "support/state.h"
 
 using namespace gradus;
@@ -111,6 +113,37 @@ EACH_OPTIMIZER("a loaded optimizer goes on exactly as the saved one, options inc
   check_same_state(loaded.state_dict(), saved.state_dict());
 }
 
+TEST_CASE("a step leaves alone the state that was saved before it, and the one that was loaded") {
+  for_each_optimizer([](const std::string& /*name*/, const MakeOptimizer& make) {
+    const std::vector<Tensor> parameters{leaf(rand({3})), leaf(rand({3}).to(DType::Float16))};
+    optim::Optimizer optimizer = make(parameters);
+    descend(optimizer, parameters);
+    const TensorMap saved = optimizer.state_dict();
+    const TensorMap expected = snapshot(saved);
+    descend(optimizer, parameters);
+    check_same_state(saved, expected);
+    optimizer.load_state_dict(saved);
+    descend(optimizer, parameters);
+    check_same_state(saved, expected);
+  });
+}
+
+TEST_CASE("a lazy weight's first step is the first after it has grown") {
+  for_each_optimizer([](const std::string& /*name*/, const MakeOptimizer& make) {
+    nn::LazyLinear layer(2);
+    layer.to(device());
+    optim::Optimizer early = make({layer.weight});
+    descend(early, {layer.weight});
+    layer(ones({3}, here()));
+    const Tensor twin = leaf(layer.weight);
+    optim::Optimizer late = make({twin});
+    descend(early, {layer.weight});
+    descend(late, {twin});
+    CHECK(is_identical(layer.weight, twin));
+    check_same_state(early.state_dict(), late.state_dict());
+  });
+}
+
 TEST_CASE("the keys of a state") {
   const Tensor x = leaf(ones({2}));
   auto sgd = with_state<optim::SGD>({x});
@@ -134,11 +167,14 @@ TEST_CASE("a failed load lists every mismatch and leaves the optimizer as it was
   TensorMap state = before;
   state["param_groups.0.lr"] = tensor(0.5);
   state["param_groups.0.beta2"] = tensor(1.0);
+  state["param_groups.0.initial_lr"] = tensor(kNan);
+  state["master_params.0"] = zeros({4});
   state["state.0.exp_avg"] = zeros({3});
   state["state.1.step"] = tensor(1);
   state.erase("state.0.exp_avg_sq");
   for (const char* problem : {"in group 0, beta2 is 1", "'state.0.exp_avg' has the shape [3], not [2]",
-                              "'state.0.exp_avg_sq' is missing", "'state.1.step' is unexpected"})
+                              "'state.0.exp_avg_sq' is missing", "'state.1.step' is unexpected",
+                              "'param_groups.0.initial_lr' is nan", "'master_params.0' has the shape [4]"})
     CHECK_ERROR(optimizer.load_state_dict(state), problem);
   CHECK_ERROR(optimizer.load_state_dict(optim::SGD({x}).state_dict()), "does not fit this Adam");
   check_same_state(optimizer.state_dict(), before);
@@ -173,6 +209,9 @@ TEST_CASE("optimizers refuse bad parameters and options") {
   CHECK_ERROR(optim::SGD({x, Tensor{}}), "parameter 1 is undefined");
   CHECK_ERROR(optim::SGD({x * 0.1}), "parameter 0, of shape [2], is the result of an op");
   CHECK_ERROR(optim::SGD({ones({1}).expand({3})}), "is an expanded view");
+  const Tensor counts = integers({1});
+  counts.set_grad(integers({1}));
+  CHECK_ERROR(optim::SGD({counts}).step(), "the int64 parameter [1] has a gradient");
   CHECK_ERROR(optim::SGD({x}, {.lr = -1}), "SGD: lr is -1");
   CHECK_ERROR(optim::SGD({x}, {.nesterov = true}), "nesterov needs momentum");
   CHECK_ERROR(optim::Adam({x}, {.eps = NAN}), "Adam: eps is nan");
