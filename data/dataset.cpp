@@ -1,7 +1,10 @@
 #include <gradus/core/check.h>
 #include <gradus/data/dataset.h>
+#include <gradus/data/overrides.h>
 #include <gradus/ops/indexing.h>
 #include <gradus/ops/join.h>
+
+#include <typeinfo>
 
 namespace gradus::data {
 namespace {
@@ -54,6 +57,7 @@ Example TensorDataset::get(int64_t index) const {
 }
 
 Batch TensorDataset::batch(const Tensor& indices) const {
+  if (detail::overrides_only_get(*this)) return Dataset::batch(indices);
   const auto rows_of = [&](const Tensor& x) {
     return x.defined() ? index_select(x, 0, indices.to(x.device())) : x;
   };
@@ -62,6 +66,17 @@ Batch TensorDataset::batch(const Tensor& indices) const {
 
 AnyDataset::AnyDataset(Tensor input_rows, Tensor target_rows)
     : AnyDataset(TensorDataset(std::move(input_rows), std::move(target_rows))) {}
+
+AnyDataset::AnyDataset(std::shared_ptr<const Dataset> copy, const Dataset& original)
+    : dataset_(std::move(copy)) {
+  const Dataset& kept = *dataset_;
+  const auto is_kept = [&](auto function) { return detail::share_code(function, original, kept); };
+  GRADUS_CHECK(
+      typeid(original) == typeid(kept) ||
+          (is_kept(&Dataset::size) && is_kept(&Dataset::get) && is_kept(&Dataset::batch)),
+      "Dataset: it was passed as a reference to its base class, and a copy of that would lose what it "
+      "overrides; pass it as its own class, as an AnyDataset or in a std::shared_ptr");
+}
 
 const Dataset& AnyDataset::held() const {
   GRADUS_CHECK(dataset_, "AnyDataset: it holds no dataset");

@@ -2,6 +2,7 @@
 
 #include <gradus/autograd/tensor.h>
 
+#include <concepts>
 #include <memory>
 
 namespace gradus::data {
@@ -41,15 +42,32 @@ class Dataset {
   Dataset& operator=(const Dataset&) = default;
 };
 
+}  // namespace gradus::data
+
+namespace gradus::detail {
+
+/// A subclass whose `get` would be lost in a copy of the class `Base`.
+template <class Class, class Base>
+concept SlicedAs =
+    std::derived_from<Class, Base> && !std::same_as<decltype(&Class::get), decltype(&Base::get)>;
+
+}  // namespace gradus::detail
+
+namespace gradus::data {
+
 /// Examples that are the rows of two tensors, whose memory it shares.
 class TensorDataset : public Dataset {
  public:
   /// Both have one row an example. Data without targets leaves them undefined.
   TensorDataset(Tensor input_rows, Tensor target_rows);
+  /// This would drop a subclass's `get`. An `AnyDataset` holds any class whole.
+  TensorDataset(const detail::SlicedAs<TensorDataset> auto&) = delete;
+  TensorDataset& operator=(const detail::SlicedAs<TensorDataset> auto&) = delete;
 
   int64_t size() const override;
   /// Views of one row of each.
   Example get(int64_t index) const override;
+  /// Selects all rows at once, unless a subclass overrides `get` and not this.
   Batch batch(const Tensor& indices) const override;
 
   Tensor inputs;
@@ -59,9 +77,10 @@ class TensorDataset : public Dataset {
 /// A handle to a dataset of any class, which all of them convert to. Its copies share the dataset.
 class AnyDataset final : public Dataset {
  public:
-  /// Keeps a copy of `dataset`, or moves it in.
-  template <std::derived_from<Dataset> Class>
-  AnyDataset(Class dataset) : dataset_(std::make_shared<Class>(std::move(dataset))) {}
+  /// Keeps a copy of `dataset`, or moves it in. Throws if it is a subclass that the copy would slice.
+  template <class Given, std::derived_from<Dataset> Class = std::remove_cvref_t<Given>>
+  requires(!std::same_as<Class, AnyDataset>) AnyDataset(Given&& dataset)
+      : AnyDataset(std::make_shared<Class>(std::forward<Given>(dataset)), dataset) {}
   /// Shares a dataset with its other owners.
   template <std::derived_from<Dataset> Class>
   AnyDataset(std::shared_ptr<Class> dataset) : dataset_(std::move(dataset)) {}
@@ -74,6 +93,8 @@ class AnyDataset final : public Dataset {
   Batch batch(const Tensor& indices) const override;
 
  private:
+  AnyDataset(std::shared_ptr<const Dataset> copy, const Dataset& original);
+
   const Dataset& held() const;
 
   std::shared_ptr<const Dataset> dataset_;

@@ -7,6 +7,7 @@
 #include <gradus/ops/random.h>
 
 #include <algorithm>
+#include <tuple>
 
 namespace gradus::detail {
 namespace {
@@ -33,12 +34,11 @@ Epoch::Epoch(data::AnyDataset dataset, const data::DataLoaderOptions& options, i
       number_(number),
       seed_(*options.seed + static_cast<uint64_t>(number) * kSpacing),
       examples_(dataset_.size()),
-      order_(options.shuffle ? shuffled(examples_, seed_) : arange(examples_)),
+      order_(options.shuffle ? shuffled(examples_, seed_) : Tensor{}),
       start_(std::min(position, examples_)),
-      steps_(count_steps(examples_ - start_, options)),
-      prefetcher_(options.num_workers > 0 ? std::make_unique<Prefetcher>(options.num_workers) : nullptr) {}
+      steps_(count_steps(examples_ - start_, options)) {}
 
-Epoch::~Epoch() = default;
+Epoch::~Epoch() { abandon_inherited_workers(); }
 
 int64_t Epoch::position_of(int64_t step) const {
   const int64_t rows = std::min(options_.batch_size, examples_);  // keeps the product in range
@@ -51,9 +51,11 @@ data::Batch Epoch::make_batch(int64_t step) const {
   const int64_t rows = ceil_div(position_of(step + 1) - position_of(step), options_.world_size);
   const Tensor indices = empty({rows}, {.dtype = DType::Int64});
   auto* const chosen = indices.data_ptr<int64_t>();
-  const auto* const order = order_.data_ptr<int64_t>();
-  for (int64_t row = 0; row < rows; ++row)
-    chosen[row] = order[(first + row * options_.world_size) % examples_];
+  const auto* const order = order_.defined() ? order_.data_ptr<int64_t>() : nullptr;
+  for (int64_t row = 0; row < rows; ++row) {
+    const int64_t place = (first + row * options_.world_size) % examples_;
+    chosen[row] = order != nullptr ? order[place] : place;
+  }
 
   const GeneratorScope draws(kernels::philox(~seed_, static_cast<uint64_t>(first)).first_half());
   data::Batch batch = dataset_.batch(indices);
@@ -61,18 +63,31 @@ data::Batch Epoch::make_batch(int64_t step) const {
   return batch;
 }
 
+void Epoch::abandon_inherited_workers() {
+  if (prefetcher_ && prefetcher_->is_inherited()) std::ignore = prefetcher_.release();
+}
+
+// Keeps the workers busy, and tells whether there are any.
+bool Epoch::request_batches() {
+  if (options_.num_workers == 0) return false;
+  abandon_inherited_workers();
+  if (!prefetcher_)
+    prefetcher_ = std::make_unique<Prefetcher>(std::min(options_.num_workers, steps_ - step_));
+  if (prefetcher_->threads() == 0) return false;
+  const int64_t end = std::min(steps_, step_ + 1 + kBatchesAheadPerWorker * prefetcher_->threads());
+  for (int64_t step = step_ + prefetcher_->pending(); step < end; ++step)
+    prefetcher_->request([this, step, records = is_grad_enabled()] {
+      const GradMode mode(records);
+      return make_batch(step);
+    });
+  return true;
+}
+
 data::Batch Epoch::next() {
   if (step_ == steps_) return {};
-  if (prefetcher_) {
-    const int64_t end = std::min(steps_, step_ + 1 + kBatchesAheadPerWorker * options_.num_workers);
-    for (int64_t step = step_ + prefetcher_->pending(); step < end; ++step)
-      prefetcher_->request([this, step, records = is_grad_enabled()] {
-        const GradMode mode(records);
-        return make_batch(step);
-      });
-  }
+  const bool is_requested = request_batches();
   const int64_t step = step_++;
-  data::Batch batch = prefetcher_ ? prefetcher_->take() : make_batch(step);
+  data::Batch batch = is_requested ? prefetcher_->take() : make_batch(step);
   for (Tensor* part : {&batch.inputs, &batch.targets})
     if (options_.device && part->defined()) *part = part->to(*options_.device);
   return batch;

@@ -18,6 +18,9 @@ class Epoch {
   ~Epoch();
 
   int64_t number() const { return number_; }
+  bool is_shuffled() const { return options_.shuffle; }
+  /// The position at which it began.
+  int64_t start() const { return start_; }
   /// How many examples all ranks together have been handed.
   int64_t position() const { return position_of(step_); }
   /// The next batch, or one that is undefined at the end.
@@ -26,13 +29,15 @@ class Epoch {
  private:
   int64_t position_of(int64_t step) const;
   data::Batch make_batch(int64_t step) const;
+  void abandon_inherited_workers();
+  bool request_batches();
 
   data::AnyDataset dataset_;
   data::DataLoaderOptions options_;
   int64_t number_;
   uint64_t seed_;
   int64_t examples_;
-  Tensor order_;
+  Tensor order_;  // undefined unless it is shuffled
   int64_t start_;
   int64_t steps_;
   int64_t step_ = 0;

@@ -4,6 +4,8 @@
 #include <gradus/io/state_reader.h>
 #include <gradus/ops/random.h>
 
+#include <algorithm>
+
 namespace gradus::data {
 
 DataLoader::DataLoader(AnyDataset dataset, const DataLoaderOptions& options)
@@ -21,24 +23,25 @@ DataLoader::DataLoader(AnyDataset dataset, const DataLoaderOptions& options)
 
 int64_t DataLoader::size() const { return detail::count_steps(dataset_.size(), options_); }
 
+int64_t DataLoader::remaining() const {
+  return detail::count_steps(std::max<int64_t>(0, dataset_.size() - place_.position), options_);
+}
+
 bool DataLoader::ends_with_repeat() const {
-  const int64_t in_last_round = dataset_.size() % options_.world_size;
+  const int64_t in_last_round = (dataset_.size() - place_.start) % options_.world_size;
   return !options_.drop_last && in_last_round != 0 && options_.rank >= in_last_round;
 }
 
 DataLoader::Iterator DataLoader::begin() {
-  if (in_epoch_) {  // the last loop was left early
-    ++epoch_;
-    position_ = 0;
-    in_epoch_ = false;
-  }
+  if (place_.has_loop) place_ = {place_.epoch + 1, options_.shuffle};  // the last loop was left early
   return Iterator(*this);
 }
 
-DataLoader::Iterator::Iterator(DataLoader& loader)
-    : loader_(&loader),
-      epoch_(std::make_shared<detail::Epoch>(loader.dataset_, loader.options_, loader.epoch_,
-                                             loader.position_)) {
+DataLoader::Iterator::Iterator(DataLoader& loader) : loader_(&loader) {
+  const Place& place = loader.place_;
+  DataLoaderOptions options = loader.options_;
+  options.shuffle = place.is_shuffled;
+  epoch_ = std::make_shared<detail::Epoch>(loader.dataset_, options, place.epoch, place.position);
   ++*this;
 }
 
@@ -46,30 +49,26 @@ DataLoader::Iterator& DataLoader::Iterator::operator++() {
   const ProfileScope scope("DataLoader");
   batch_ = {};  // first, so that the next batch can reuse the memory
   batch_ = epoch_->next();
-  const bool has_batch = batch_.inputs.defined();
-  loader_->in_epoch_ = has_batch;
-  loader_->epoch_ = epoch_->number() + (has_batch ? 0 : 1);
-  loader_->position_ = has_batch ? epoch_->position() : 0;
+  loader_->place_ = batch_.inputs.defined() ? Place{epoch_->number(), epoch_->is_shuffled(), epoch_->start(),
+                                                    epoch_->position(), true}
+                                            : Place{epoch_->number() + 1, loader_->options_.shuffle};
   return *this;
 }
 
 TensorMap DataLoader::state_dict() const {
-  return {{"batch_size", full({}, options_.batch_size)},
-          {"shuffle", full({}, options_.shuffle)},
-          {"drop_last", full({}, options_.drop_last)},
-          {"seed", full({}, static_cast<int64_t>(*options_.seed))},
-          {"dataset_size", full({}, dataset_.size())},
-          {"epoch", full({}, epoch_)},
-          {"position", full({}, position_)}};
+  return {
+      {"batch_size", full({}, options_.batch_size)}, {"shuffle", full({}, place_.is_shuffled)},
+      {"drop_last", full({}, options_.drop_last)},   {"seed", full({}, static_cast<int64_t>(*options_.seed))},
+      {"dataset_size", full({}, dataset_.size())},   {"epoch", full({}, place_.epoch)},
+      {"position", full({}, place_.position)}};
 }
 
 void DataLoader::load_state_dict(const TensorMap& state) {
   detail::StateReader reader(state);
-  DataLoaderOptions options = options_;
-  options.batch_size = reader.integer("batch_size", 1).value_or(1);
-  options.shuffle = reader.integer("shuffle") != 0;
-  options.drop_last = reader.integer("drop_last") != 0;
-  options.seed = static_cast<uint64_t>(reader.integer("seed", INT64_MIN).value_or(0));
+  reader.integer("batch_size", 1);
+  reader.integer("drop_last");
+  const bool was_shuffled = reader.integer("shuffle") != 0;
+  const auto seed = static_cast<uint64_t>(reader.integer("seed", INT64_MIN).value_or(0));
   const int64_t examples = reader.integer("dataset_size").value_or(dataset_.size());
   const int64_t epoch = reader.integer("epoch").value_or(0);
   const int64_t position = reader.integer("position").value_or(0);
@@ -80,10 +79,8 @@ void DataLoader::load_state_dict(const TensorMap& state) {
   reader.refuse_unread_keys();
   reader.finish("DataLoader");
 
-  options_ = options;
-  epoch_ = epoch;
-  position_ = position;
-  in_epoch_ = false;
+  options_.seed = seed;
+  place_ = {epoch, position > 0 ? was_shuffled : options_.shuffle, position, position};
 }
 
 }  // namespace gradus::data

@@ -64,8 +64,10 @@ class DataLoader {
 
   /// The number of batches in a whole epoch.
   int64_t size() const;
+  /// The number of batches that the epoch under way has yet to give, or between epochs `size()`.
+  int64_t remaining() const;
   /// The number of the epoch that is under way or comes next, from 0.
-  int64_t epoch() const { return epoch_; }
+  int64_t epoch() const { return place_.epoch; }
   /// Whether the last example of this rank's epoch repeats another, to make the shares equal.
   bool ends_with_repeat() const;
   /// The dataset that the batches come from.
@@ -75,16 +77,23 @@ class DataLoader {
 
   /// The options, the seed and the position. A batch that has been handed out counts as done.
   TensorMap state_dict() const;
-  /// Restores that. The device, the workers and the ranks are no part of it, so every rank loads the
-  /// same state. A failure lists every mismatch and changes nothing.
+  /// Restores the seed and the position, and keeps the options that this loader was given. An epoch that was
+  /// under way ends in its own order, so each example comes once. Every rank loads the same state. A failure
+  /// lists every mismatch and changes nothing.
   void load_state_dict(const TensorMap& state);
 
  private:
+  struct Place {
+    int64_t epoch = 0;
+    bool is_shuffled = false;
+    int64_t start = 0;     // the position at which the epoch was resumed
+    int64_t position = 0;  // how many of its examples have been handed out, on all ranks
+    bool has_loop = false;
+  };
+
   AnyDataset dataset_;
   DataLoaderOptions options_;
-  int64_t epoch_ = 0;
-  int64_t position_ = 0;  // how many of the epoch's examples have been handed out, on all ranks
-  bool in_epoch_ = false;
+  Place place_{0, options_.shuffle};
 };
 
 }  // namespace gradus::data

@@ -1,11 +1,17 @@
 #include <gradus/core/serial_scope.h>
 #include <gradus/data/prefetcher.h>
 
+#include <system_error>
+
 namespace gradus::detail {
 
 Prefetcher::Prefetcher(int64_t threads) {
-  while (std::ssize(threads_) < threads)
-    threads_.emplace_back([this](const std::stop_token& stop) { work(stop); });
+  try {
+    while (std::ssize(threads_) < threads)
+      threads_.emplace_back([this](const std::stop_token& stop) { work(stop); });
+  } catch (const std::system_error&) {
+    return;  // fewer threads make the same batches
+  }
 }
 
 void Prefetcher::request(std::function<data::Batch()> make) {

@@ -2,9 +2,12 @@
 
 #include <gradus/data/dataset.h>
 
+#include <unistd.h>
+
 #include <condition_variable>
 #include <deque>
 #include <future>
+#include <mutex>
 #include <thread>
 
 namespace gradus::detail {
@@ -12,7 +15,13 @@ namespace gradus::detail {
 /// Makes batches on background threads, and hands them out in the order in which they were asked for.
 class Prefetcher {
  public:
+  /// Starts as many of the threads as the system allows.
   explicit Prefetcher(int64_t threads);
+
+  int64_t threads() const { return std::ssize(threads_); }
+  /// Whether this is a copy in a forked child. It has no threads there, and its lock may be held for ever,
+  /// so it can be neither used nor destroyed.
+  bool is_inherited() const { return process_ != getpid(); }
 
   void request(std::function<data::Batch()> make);
   /// The number of requests that `take` has not answered.
@@ -25,6 +34,7 @@ class Prefetcher {
 
   void work(const std::stop_token& stop);
 
+  pid_t process_ = getpid();
   std::deque<std::future<data::Batch>> results_;
   std::mutex mutex_;  // guards tasks_
   std::condition_variable_any has_tasks_;

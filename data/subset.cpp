@@ -1,10 +1,13 @@
 #include <gradus/core/check.h>
+#include <gradus/data/overrides.h>
 #include <gradus/data/subset.h>
+#include <gradus/ops/creation.h>
 #include <gradus/ops/indexing.h>
 #include <gradus/ops/random.h>
 
 #include <algorithm>
 #include <cmath>
+#include <span>
 
 namespace gradus::data {
 namespace {
@@ -38,17 +41,17 @@ Subset::Subset(AnyDataset dataset, const Tensor& indices) : dataset_(std::move(d
   const DType dtype = detail::array_of(indices, "Subset").dtype();
   GRADUS_CHECK(indices.dim() == 1 && (dtype == DType::Int64 || dtype == DType::Int32),
                "Subset: the indices are {} {}, not a vector of int64 or int32", dtype, indices.shape());
-  const auto listed = indices.to_vector<int64_t>();
+  indices_ = empty(indices.shape(), {.dtype = DType::Int64}).copy_(indices);
   const int64_t examples = dataset_.size();
-  for (const int64_t index : listed)
+  for (const int64_t index : std::span(indices_.data_ptr<int64_t>(), static_cast<size_t>(indices_.numel())))
     GRADUS_CHECK(index >= 0 && index < examples, "Subset: the index {} is outside the {} examples", index,
                  examples);
-  indices_ = tensor(listed);
 }
 
 Example Subset::get(int64_t index) const { return dataset_.get(indices_[index].item<int64_t>()); }
 
 Batch Subset::batch(const Tensor& indices) const {
+  if (detail::overrides_only_get(*this)) return Dataset::batch(indices);
   return dataset_.batch(index_select(indices_, 0, indices.to(Device::cpu())));
 }
 

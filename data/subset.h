@@ -10,6 +10,9 @@ class Subset : public Dataset {
  public:
   /// `indices` is an integer vector. It may list an example several times.
   Subset(AnyDataset dataset, const Tensor& indices);
+  /// This would drop a subclass's `get`. An `AnyDataset` holds any class whole.
+  Subset(const detail::SlicedAs<Subset> auto&) = delete;
+  Subset& operator=(const detail::SlicedAs<Subset> auto&) = delete;
 
   int64_t size() const override { return indices_.numel(); }
   Example get(int64_t index) const override;

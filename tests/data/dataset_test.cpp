@@ -87,7 +87,7 @@ TEST_CASE("a run resumes after any batch with the same bits, on another number o
     std::vector<Tensor> batches;
     data::DataLoader stopped(augmented(14), options);
     collect(stopped, batches, done);
-    data::DataLoader resumed(augmented(14), {.num_workers = done % 2});
+    data::DataLoader resumed(augmented(14), {.batch_size = 4, .shuffle = true, .num_workers = done % 2});
     resumed.load_state_dict(stopped.state_dict());
     while (resumed.epoch() < 2) collect(resumed, batches);
     CHECK(is_identical(cat(batches), expected));

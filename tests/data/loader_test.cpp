@@ -1,3 +1,4 @@
+#include <gradus/core/memory.h>
 #include <gradus/data/data.h>
 
 #include <algorithm>
@@ -84,7 +85,7 @@ TEST_CASE("a loop that is left early does not shorten the next one") {
   CHECK(run_epoch(loader).size() == 10);
 }
 
-TEST_CASE("a loader resumes after any batch, with the options of the one that was saved") {
+TEST_CASE("a loader resumes after any batch, with the seed of the one that was saved") {
   const data::DataLoaderOptions options{.batch_size = 4, .shuffle = true, .seed = UINT64_MAX};
   data::DataLoader unbroken(numbered(10), options);
   const std::array epochs{run_epoch(unbroken), run_epoch(unbroken), run_epoch(unbroken)};
@@ -93,7 +94,7 @@ TEST_CASE("a loader resumes after any batch, with the options of the one that wa
     run_epoch(stopped);
     Labels seen = run_epoch(stopped, batches);
 
-    data::DataLoader resumed(numbered(10));
+    data::DataLoader resumed(numbered(10), {.batch_size = 4, .shuffle = true});
     resumed.load_state_dict(stopped.state_dict());
     CHECK(resumed.epoch() == 1);
     for (const int64_t label : run_epoch(resumed)) seen.push_back(label);
@@ -101,6 +102,48 @@ TEST_CASE("a loader resumes after any batch, with the options of the one that wa
 
     stopped.load_state_dict(resumed.state_dict());  // between two epochs
     CHECK(run_epoch(stopped) == epochs[2]);
+  }
+}
+
+TEST_CASE("a resumed loader keeps its own options, and ends the epoch in the order that it had") {
+  for (const bool shuffle : {false, true}) {
+    const data::DataLoaderOptions before{.batch_size = 8, .shuffle = shuffle, .drop_last = true, .seed = 1};
+    data::DataLoader stopped(numbered(21), before);
+    Labels seen = run_epoch(stopped, 1);
+    for (const int batches : {1, -1}) {  // the second is resumed from a resumed one
+      data::DataLoader resumed(numbered(21), {.batch_size = 3, .shuffle = !shuffle});
+      resumed.load_state_dict(stopped.state_dict());
+      CHECK(resumed.remaining() == (batches == 1 ? 5 : 4));
+      for (const int64_t label : run_epoch(resumed, batches)) seen.push_back(label);
+      stopped = resumed;
+    }
+    data::DataLoader whole(numbered(21), {.batch_size = 21, .shuffle = shuffle, .seed = 1});
+    CHECK(seen == run_epoch(whole));
+    CHECK(stopped.remaining() == 7);
+    CHECK(std::ranges::is_sorted(run_epoch(stopped)) == shuffle);
+  }
+}
+
+TEST_CASE("an epoch that is resumed on more ranks knows which of them repeat an example") {
+  data::DataLoader stopped(numbered(9), {.batch_size = 2});
+  run_epoch(stopped, 1);
+  for (const int64_t rank : {0, 1, 2}) {
+    data::DataLoader share(numbered(9), {.batch_size = 3, .rank = rank, .world_size = 3});
+    share.load_state_dict(stopped.state_dict());
+    CHECK(share.ends_with_repeat() == (rank > 0));
+    CHECK(run_epoch(share) == Labels{2 + rank, 5 + rank, (8 + rank) % 9});
+    CHECK_FALSE(share.ends_with_repeat());
+  }
+}
+
+TEST_CASE("only shuffling takes memory for each example, and only that of the order") {
+  constexpr int64_t kExamples = 1'000'000;
+  const data::TensorDataset same(ones({1}).expand({kExamples}), {});
+  for (const bool shuffle : {false, true}) {
+    cpu::empty_cache();
+    const int64_t before = cpu::memory_stats().allocated_bytes;
+    data::DataLoader(same, {.batch_size = 4, .shuffle = shuffle, .num_workers = 1}).begin();
+    CHECK(cpu::memory_stats().peak_allocated_bytes - before < (shuffle ? 10 : 1) * kExamples);
   }
 }
 
