@@ -59,7 +59,15 @@ void LRScheduler::step() {
   schedule_->go_to(last_epoch() + 1);
 }
 
-void LRScheduler::step(double metric) { schedule_->go_to(last_epoch() + 1, metric); }
+void LRScheduler::step(double metric) {
+  // PyTorch would take the number for the step to go to.
+  GRADUS_CHECK(
+      needs_metric() || metric == static_cast<double>(last_epoch() + 1),
+      "{}: step was given {}, but this schedule watches no metric and can only go on to step {}; call "
+      "step() without a number",
+      schedule_->name, metric, last_epoch() + 1);
+  schedule_->go_to(last_epoch() + 1, metric);
+}
 
 bool LRScheduler::needs_metric() const { return schedule_->needs_metric; }
 

@@ -15,7 +15,8 @@ class LRScheduler {
 
   /// Goes on by one step, which may be a batch or an epoch. Call it after the optimizer's step.
   void step();
-  /// The same for any schedule, given a figure such as the validation loss. Most ignore it.
+  /// The same for a schedule that watches a figure, such as the validation loss. Any other throws, unless the
+  /// number is that of the step which comes next.
   void step(double metric);
   /// Whether the schedule reads that figure, and so cannot step without it.
   bool needs_metric() const;

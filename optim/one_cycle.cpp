@@ -76,6 +76,7 @@ Schedule one_cycle(const Optimizer& optimizer, const std::vector<double>& peaks,
       detail::flag("three_phase", options.three_phase)};
   for (size_t i = 0; i < peaks.size(); ++i) numbers.push_back({fmt::format("max_lr.{}", i), peaks[i]});
   Schedule schedule("OneCycleLR", optimizer, std::move(numbers), cycle);
+  schedule.has_total_steps = true;
   if (options.cycle_momentum) schedule.tuned_options.push_back(momentum_option(schedule));
   return started(std::move(schedule));
 }

@@ -46,6 +46,20 @@ void Schedule::go_to(int64_t next, std::optional<double> metric) {
   }
 }
 
+void Schedule::watch(double metric) {
+  if (needs_metric && parts.empty()) rule(*this, metric);
+  const auto now = static_cast<double>(epoch);
+  for (size_t i = 0; i < parts.size(); ++i)
+    if (const Turn turn = turn_of(i); turn.begin < now && now < turn.end) parts[i]->watch(metric);
+}
+
+Schedule::Turn Schedule::turn_of(size_t part) const {
+  constexpr double kNever = std::numeric_limits<double>::infinity();
+  const std::vector<double> milestones = list("milestones");
+  if (milestones.empty()) return {0, kNever};
+  return {part > 0 ? milestones[part - 1] : 0, part < milestones.size() ? milestones[part] : kNever};
+}
+
 double& Schedule::operator[](const std::string& key) {
   for (ScheduleNumber& number : numbers)
     if (number.name == key) return number.value;

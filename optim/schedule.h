@@ -43,10 +43,22 @@ class Schedule {
   Schedule(const char* kind, const optim::Optimizer& target, std::vector<ScheduleNumber> settings,
            Rule apply);
 
+  /// The steps [begin, end) of a schedule in which one of its parts is stepped.
+  struct Turn {
+    double begin;
+    double end;
+  };
+
+  /// What `scheduler` and its copies share.
+  static Schedule& of(const optim::LRScheduler& scheduler) { return *scheduler.schedule_; }
+
   /// Makes `schedulers`, which must be on the same optimizer, its parts.
   void adopt(const std::vector<optim::LRScheduler>& schedulers);
   /// Moves to `next` and runs the rule. If that throws, the schedule stays where it was.
   void go_to(int64_t next, std::optional<double> metric = std::nullopt);
+  /// Shows a metric to those parts that need one and have their turn, without moving on.
+  void watch(double metric);
+  Turn turn_of(size_t part) const;
 
   /// The number of that name.
   double& operator[](const std::string& key);
@@ -69,6 +81,7 @@ class Schedule {
   std::vector<std::shared_ptr<Schedule>> parts;
   std::vector<std::string> tuned_options{"lr"};  ///< those of the optimizer that the rule sets
   bool needs_metric = false;
+  bool has_total_steps = false;  ///< whether it ends at the number of that name
 };
 
 /// `schedule`, with the first rates set.

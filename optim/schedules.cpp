@@ -82,13 +82,8 @@ Schedule from_function(const Optimizer& optimizer, std::function<double(int64_t)
 
 void run_due_part(Schedule& s, Metric metric) {
   size_t part = 0;
-  double start = 0;
-  for (const double milestone : s.list("milestones")) {
-    if (milestone > time_of(s)) break;
-    ++part;
-    start = milestone;
-  }
-  const auto epoch = static_cast<int64_t>(time_of(s) - start);
+  while (s.turn_of(part).end <= time_of(s)) ++part;
+  const auto epoch = static_cast<int64_t>(time_of(s) - s.turn_of(part).begin);
   if (epoch == 0) s.set_rates([](double /*lr*/, double initial_lr) { return initial_lr; });
   s.parts[part]->go_to(epoch, epoch == 0 ? std::nullopt : metric);
 }

@@ -20,7 +20,7 @@ SGD two_groups() {
 Tensor rates(LRScheduler schedule, const std::vector<double>& metrics) {
   std::vector<double> found;
   for (const double metric : metrics) {
-    schedule.step(metric);
+    schedule.needs_metric() ? schedule.step(metric) : schedule.step();
     found.push_back(schedule.get_last_lr()[0]);
   }
   return tensor(found);
@@ -73,6 +73,15 @@ TEST_CASE("ReduceLROnPlateau cuts the rate when its patience runs out") {
               {1, 0.5, 0.5, 0.375, 0.375, 0.375}));
   CHECK(holds(plateau({.patience = 0, .eps = 0.3}, {1, 1, 1}), {1, 0.5, 0.5}));
   CHECK_ERROR(ReduceLROnPlateau(two_groups()).step(), "as in step(validation_loss)");
+}
+
+TEST_CASE("a number that a schedule would ignore is refused") {
+  StepLR schedule(two_groups(), 1);
+  for (const double number : {0.0, 0.37, 5.0})
+    CHECK_ERROR(schedule.step(number), "can only go on to step 1; call step() without a number");
+  CHECK(schedule.last_epoch() == 0);
+  schedule.step(1);
+  CHECK(schedule.get_last_lr()[0] == 0.1);
 }
 
 TEST_CASE("a plateau may follow a warm-up") {
