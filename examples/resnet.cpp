@@ -63,8 +63,7 @@ void run(const Settings& settings) {
              {.epochs = settings.epochs,
               .validation = &test_loader,
               .metrics = {train::accuracy()},
-              .schedule = schedule,
-              .schedule_every = train::Every::Step});
+              .schedule = schedule});
 
   net.eval();
   nn::save_model(net, settings.output);

@@ -7,8 +7,10 @@
 #include <gradus/ops/ops.h>
 #include <gradus/train/checkpoint.h>
 
+#include <algorithm>
 #include <cmath>
 #include <filesystem>
+#include <utility>
 
 namespace gradus::train {
 namespace {
@@ -34,12 +36,24 @@ std::map<std::string, TensorMap> by_part(const TensorMap& file) {
   return parts;
 }
 
-Tensor only_value(const TensorMap& state, const Shape& shape) {
+bool is_trained(const Tensor& tensor) { return tensor.defined() && tensor.requires_grad(); }
+
+TensorMap state_of_tensor(const Tensor& tensor) {
+  if (!tensor.defined()) return {};
+  return {{kValue, tensor.detach()}};
+}
+
+void load_in_place(const Tensor& tensor, const TensorMap& state) {
   detail::StateReader reader(state);
-  Tensor value = reader.tensor(kValue, shape);
+  const Tensor value = tensor.defined() ? reader.tensor(kValue, tensor.shape()) : tensor;
   reader.refuse_unread_keys();
   reader.finish("Part");
-  return value;
+  if (tensor.defined()) tensor.detach().copy_(value);
+}
+
+bool is_same_memory(const Tensor& a, const Tensor& b) {
+  return detail::array_of(a).data<std::byte>() == detail::array_of(b).data<std::byte>() &&
+         a.shape() == b.shape();
 }
 
 // A rank that the file does not know keeps the generator that it has.
@@ -58,16 +72,24 @@ bool is_finite(const Tensor& x) { return !is_floating_point(x.dtype()) || sum(x 
 
 Part::Part(std::string name, const Tensor& tensor)
     : name_(std::move(name)),
-      get_([tensor] {
-        return TensorMap{{kValue, tensor.detach()}};
-      }),
-      set_([tensor](const TensorMap& state) { tensor.detach().copy_(only_value(state, tensor.shape())); }) {
-  if (tensor.requires_grad()) parameters_ = [tensor] { return std::vector{tensor}; };
+      get_([&tensor] { return state_of_tensor(tensor); }),
+      set_([&tensor](const TensorMap& state) { load_in_place(tensor, state); }),
+      parameters_([&tensor] { return std::vector{tensor}; }),
+      tensor_(&tensor) {}
+
+Part::Part(std::string name, Tensor& tensor) : Part(std::move(name), std::as_const(tensor)) {
+  variable_ = &tensor;
 }
 
-Part::Part(std::string name, int64_t& number) : Part(std::move(name), from_blob(&number, {})) {}
+Part::Part(std::string name, int64_t& number)
+    : name_(std::move(name)),
+      get_([&number] { return state_of_tensor(from_blob(&number, {})); }),
+      set_([&number](const TensorMap& state) { load_in_place(from_blob(&number, {}), state); }) {}
 
-Part::Part(std::string name, double& number) : Part(std::move(name), from_blob(&number, {})) {}
+Part::Part(std::string name, double& number)
+    : name_(std::move(name)),
+      get_([&number] { return state_of_tensor(from_blob(&number, {})); }),
+      set_([&number](const TensorMap& state) { load_in_place(from_blob(&number, {}), state); }) {}
 
 Checkpoint::Checkpoint(std::string path, std::vector<Part> parts, const CheckpointOptions& options)
     : path_(std::move(path)), parts_(std::move(parts)), world_(options.world) {
@@ -85,7 +107,7 @@ void Checkpoint::refuse_diverged(const Tensor& loss) const {
   const NoGrad no_grad;
   GRADUS_CHECK(!loss.defined() || is_finite(loss), "the loss is {}", loss.sum().item<double>());
   for (const Part& part : parts_) {
-    if (!part.parameters_) continue;
+    if (!part.parameters_ || (part.tensor_ != nullptr && !is_trained(*part.tensor_))) continue;
     for (const Tensor& parameter : part.parameters_())
       GRADUS_CHECK(is_finite(parameter), "a parameter {} of '{}' is not finite", parameter.shape(),
                    part.name_);
@@ -110,11 +132,41 @@ void Checkpoint::save(const Tensor& loss) const {
   world_.gather(zeros({}));  // no rank goes on before the file is there
 }
 
+// Rebinds a tensor variable if loading in place would not give it the stored values, or would give them to
+// another part too.
+void Checkpoint::make_room(const Part& part, const TensorMap& file) const {
+  const auto found = file.find(part.name_ + '.' + kValue);
+  if (found == file.end()) return;
+  const Tensor& stored = found->second;
+  Tensor& variable = *part.variable_;
+  if (variable.defined() && variable.numel() > 0) {
+    if (variable.shape() != stored.shape()) return;
+    bool has_parted = false;
+    for (const Part& other : parts_)
+      for (const auto& [key, tensor] : other.get_())
+        if (&other != &part && is_same_memory(tensor, variable) && file.contains(other.name_ + '.' + key))
+          has_parted |= !equal(file.at(other.name_ + '.' + key), stored);
+    const bool is_narrower = promote_types(variable.dtype(), stored.dtype()) != variable.dtype();
+    // An optimizer may hold a tensor that is trained.
+    GRADUS_CHECK(!has_parted || !is_trained(variable),
+                 "it shares its memory with a part whose stored values differ; start it as a detached clone");
+    if (is_trained(variable) || !(has_parted || is_narrower)) return;
+  }
+  variable = stored.to(variable.defined() ? variable.device() : Device::cpu()).clone();
+}
+
 void Checkpoint::restore(const TensorMap& file) const {
+  std::vector<std::pair<Tensor*, Tensor>> handles;
+  for (const Part& part : parts_)
+    if (part.variable_ != nullptr) handles.emplace_back(part.variable_, *part.variable_);
   std::map<std::string, TensorMap> states = by_part(file);
   std::vector<TensorMap> before;
   std::string name;
   try {
+    for (const Part& part : parts_) {
+      name = part.name_;
+      if (part.variable_ != nullptr) make_room(part, file);
+    }
     for (const Part& part : parts_) {
       name = part.name_;
       TensorMap copy = part.get_();
@@ -133,6 +185,7 @@ void Checkpoint::restore(const TensorMap& file) const {
     restore_generator(states[name], world_.rank());
   } catch (const std::exception& error) {
     for (size_t i = 0; i < before.size(); ++i) parts_[i].set_(before[i]);
+    for (const auto& [variable, handle] : handles) *variable = handle;
     detail::fail("Checkpoint::resume: '{}': the part '{}': {}", path_, name, error.what());
   }
 }

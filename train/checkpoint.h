@@ -4,7 +4,8 @@
 
 namespace gradus::train {
 
-/// Something that a checkpoint holds, under a name without dots. It only refers to its object.
+/// Something that a checkpoint holds, under a name without dots. It refers to its variable, which must
+/// outlive it, and so saves whatever that has come to hold.
 class Part {
  public:
   /// Anything with `state_dict()` and `load_state_dict()`.
@@ -18,6 +19,11 @@ class Part {
   }
   /// A tensor, which is loaded in place.
   Part(std::string name, const Tensor& tensor);
+  /// The same. One that cannot take the stored values is rebound to them: it is undefined or empty, has a
+  /// narrower dtype, or is still one with a tensor that it had parted from by the time of the save.
+  Part(std::string name, Tensor& tensor);
+  /// A temporary would not follow the variable that it came from. Give the tensor a name.
+  Part(std::string name, const Tensor&& tensor) = delete;
   /// A counter.
   Part(std::string name, int64_t& number);
   /// A number, such as the best loss so far.
@@ -30,6 +36,8 @@ class Part {
   std::function<TensorMap()> get_;
   std::function<void(const TensorMap&)> set_;
   std::function<std::vector<Tensor>()> parameters_;
+  const Tensor* tensor_ = nullptr;
+  Tensor* variable_ = nullptr;  // the same, if it may be rebound
 };
 
 /// Options of `Checkpoint`.
@@ -52,6 +60,7 @@ class Checkpoint {
 
  private:
   void refuse_diverged(const Tensor& loss) const;
+  void make_room(const Part& part, const TensorMap& file) const;
   void restore(const TensorMap& file) const;
 
   std::string path_;

@@ -22,6 +22,7 @@ Classified classified(const std::string& op, const Tensor& outputs, const Tensor
   GRADUS_CHECK(scores.size(1) > 0 && labels.shape() == scores.select(1, 0).shape(),
                "{}: the targets {} do not fit the outputs {}", op, targets.shape(), outputs.shape());
 
+  if (!is_soft) labels = labels.to(DType::Int64);  // a uint8 cannot be compared with -100
   const Tensor counted = labels.flatten() != NllLossOptions{}.ignore_index;
   if (has_one_logit) {
     scores = cat({zeros_like(scores), scores}, 1);

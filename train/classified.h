@@ -1,6 +1,6 @@
 #pragma once
 
-#include <gradus/autograd/tensor.h>
+#include <gradus/train/metrics.h>
 
 namespace gradus::detail {
 
@@ -14,5 +14,14 @@ struct Classified {
 
 /// Takes any of the forms that train/metrics.h lists. Errors are in the name of `op`.
 Classified classified(const std::string& op, const Tensor& outputs, const Tensor& targets);
+
+/// The metrics that read their batches so.
+struct ClassMetrics {
+  static train::Metric add(train::Metric metric) {
+    metric.is_of_classes_ = true;
+    return metric;
+  }
+  static bool include(const train::Metric& metric) { return metric.is_of_classes_; }
+};
 
 }  // namespace gradus::detail

@@ -10,7 +10,7 @@ namespace gradus::train {
 namespace {
 
 size_t checked_classes(int64_t count) {
-  constexpr int64_t kMost = 16384;
+  constexpr int64_t kMost = 1 << 24;
   GRADUS_CHECK(count > 0 && count <= kMost, "ConfusionMatrix: there are {} classes, but it takes 1 to {}",
                count, kMost);
   return static_cast<size_t>(count);
@@ -22,17 +22,26 @@ std::vector<std::string> numbered(int64_t count) {
   return names;
 }
 
-Tensor share_of_hits(const Tensor& counts, int64_t summed_dim) {
-  const Tensor hits = counts.flatten().slice(0, 0, counts.numel(), counts.size(0) + 1);
-  return hits.to(DType::Float64) / clamp_min(sum(counts, summed_dim), 1);
+using Cell = std::pair<int64_t, int64_t>;
+
+Tensor share_of_hits(const std::map<Cell, int64_t>& counts, size_t classes, int64_t Cell::*side) {
+  std::vector<int64_t> hits(classes);
+  std::vector<int64_t> totals(classes);
+  for (const auto& [cell, count] : counts) {
+    const auto index = static_cast<size_t>(cell.*side);
+    totals[index] += count;
+    if (cell.first == cell.second) hits[index] = count;
+  }
+  return tensor(hits).to(DType::Float64) / clamp_min(tensor(totals), 1);
 }
 
 }  // namespace
 
 ConfusionMatrix::ConfusionMatrix(int64_t num_classes) : ConfusionMatrix(numbered(num_classes)) {}
 
-ConfusionMatrix::ConfusionMatrix(std::vector<std::string> class_names)
-    : names_(std::move(class_names)), counts_(checked_classes(std::ssize(names_)) * names_.size()) {}
+ConfusionMatrix::ConfusionMatrix(std::vector<std::string> class_names) : names_(std::move(class_names)) {
+  checked_classes(std::ssize(names_));
+}
 
 void ConfusionMatrix::update(const Tensor& outputs, const Tensor& targets) {
   const detail::Classified batch = detail::classified("ConfusionMatrix", outputs, targets);
@@ -44,14 +53,25 @@ void ConfusionMatrix::update(const Tensor& outputs, const Tensor& targets) {
                  label, classes);
   const Tensor cells = where(batch.counted, batch.labels * classes + argmax(batch.scores, 1), -1);
   for (const int64_t cell : cells.to_vector<int64_t>())
-    if (cell >= 0) ++counts_[static_cast<size_t>(cell)];
+    if (cell >= 0) ++counts_[{cell / classes, cell % classes}];
 }
 
-Tensor ConfusionMatrix::counts() const { return tensor(counts_).view({names_.size(), names_.size()}); }
+Tensor ConfusionMatrix::counts() const {
+  constexpr int64_t kMost = 16384;
+  const int64_t classes = std::ssize(names_);
+  GRADUS_CHECK(
+      classes <= kMost,
+      "ConfusionMatrix: {} classes are more than the {} that a table takes; use precision() and recall()",
+      classes, kMost);
+  Tensor table = zeros({classes, classes}, {.dtype = DType::Int64});
+  auto* const cells = table.data_ptr<int64_t>();
+  for (const auto& [cell, count] : counts_) cells[cell.first * classes + cell.second] = count;
+  return table;
+}
 
-Tensor ConfusionMatrix::precision() const { return share_of_hits(counts(), 0); }
+Tensor ConfusionMatrix::precision() const { return share_of_hits(counts_, names_.size(), &Cell::second); }
 
-Tensor ConfusionMatrix::recall() const { return share_of_hits(counts(), 1); }
+Tensor ConfusionMatrix::recall() const { return share_of_hits(counts_, names_.size(), &Cell::first); }
 
 std::string to_string(const ConfusionMatrix& matrix) {
   const Tensor counts = matrix.counts();

@@ -7,7 +7,7 @@ namespace gradus::train {
 /// Counts how often each class was taken for each other. It prints as a table.
 class ConfusionMatrix {
  public:
-  /// For the classes 0 to `num_classes` - 1, of which there may be up to 16,384.
+  /// For the classes 0 to `num_classes` - 1, of which there may be up to 2^24.
   explicit ConfusionMatrix(int64_t num_classes);
   /// For classes with these names.
   explicit ConfusionMatrix(std::vector<std::string> class_names);
@@ -19,7 +19,8 @@ class ConfusionMatrix {
 
   /// The name of each class.
   const std::vector<std::string>& class_names() const { return names_; }
-  /// int64 [C, C]: a row is an actual class, and a column a predicted one.
+  /// int64 [C, C]: a row is an actual class, and a column a predicted one. This and the table are for
+  /// up to 16,384 classes.
   Tensor counts() const;
   /// float64 [C]: the share of each class's predictions that were right, or 0 if there were none.
   Tensor precision() const;
@@ -28,7 +29,7 @@ class ConfusionMatrix {
 
  private:
   std::vector<std::string> names_;
-  std::vector<int64_t> counts_;
+  std::map<std::pair<int64_t, int64_t>, int64_t> counts_;  // by actual and predicted class, unless 0
 };
 
 /// The counts, with each class's recall and precision.

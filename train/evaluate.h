@@ -7,7 +7,7 @@
 
 namespace gradus::train {
 
-/// The mean loss of a batch, from its outputs and targets: a lambda, or an op such as `cross_entropy`.
+/// The loss of a batch, from its outputs and targets: a lambda, or an op such as `cross_entropy`.
 class Loss : public std::function<Tensor(const Tensor& outputs, const Tensor& targets)> {
  public:
   using function::function;
@@ -27,7 +27,8 @@ struct EvaluateOptions {
   Ranks world{};  ///< the scores are over the batches of all ranks
 };
 
-/// The loss and the metrics over one epoch of `loader`, in evaluation mode and without a graph.
+/// The loss and the metrics over one epoch of `loader`, in evaluation mode and without a graph. Each is
+/// what the whole epoch would give as one batch.
 Scores evaluate(nn::Layer& model, const Loss& loss, data::DataLoader& loader,
                 const EvaluateOptions& options = {});
 

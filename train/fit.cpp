@@ -1,4 +1,3 @@
-// The loop is written with Gradus's public API alone, so it is also the model for one of your own.
 #include <gradus/core/check.h>
 #include <gradus/core/text.h>
 #include <gradus/io/tensorboard.h>
@@ -6,9 +5,11 @@
 #include <gradus/ops/creation.h>
 #include <gradus/optim/clip.h>
 #include <gradus/train/interrupt.h>
+#include <gradus/train/pacer.h>
 #include <gradus/train/progress_bar.h>
 #include <gradus/train/record_book.h>
 #include <gradus/train/scoreboard.h>
+#include <gradus/train/weight_guard.h>
 
 #include <algorithm>
 #include <chrono>
@@ -27,7 +28,9 @@ class Run {
       : model_(model), loss_(loss), optimizer_(optimizer), loader_(loader), options_(options) {}
 
   History fit() {
+    if (options_.schedule) pacer_.emplace(options_, loader_.size());
     if (!options_.checkpoint.empty()) resume();
+    if (pacer_) pacer_->start_at(epoch(), batches_left());
     if (!options_.log_dir.empty() && is_first_rank()) log_.emplace(options_.log_dir);
     if (!model_.is_training()) model_.train();  // or else its frozen parts stay frozen
     while (!ending_) {
@@ -47,12 +50,14 @@ class Run {
     } else if (book_.restore_best()) {
       say(fmt::format("restored the weights of epoch {}", book_.best_epoch() + 1));
     }
+    check_weights();
     return {.epochs = book_.epochs(), .best_epoch = book_.best_epoch(), .ending = *ending_};
   }
 
  private:
   int64_t epoch() const { return std::ssize(book_.epochs()); }
   std::string epoch_label() const { return fmt::format("epoch {}/{}", epoch() + 1, options_.epochs); }
+  int64_t batches_left() const { return batches_ > 0 ? loader_.remaining() : loader_.size(); }
   bool is_first_rank() const { return options_.world.rank() == 0; }
   bool is_verbose() const { return options_.verbose && is_first_rank(); }
 
@@ -67,10 +72,13 @@ class Run {
                             {"history", book_},   {"step", step_},           {"metrics", board_},
                             {"batches", batches_}};
     if (options_.validation != nullptr) parts.emplace_back("validation", *options_.validation);
-    if (schedule_) parts.emplace_back("schedule", *schedule_);
+    if (pacer_) parts.emplace_back("schedule", *pacer_);
     parts.insert(parts.end(), options_.extra_parts.begin(), options_.extra_parts.end());
     checkpoint_.emplace(options_.checkpoint, std::move(parts), CheckpointOptions{.world = options_.world});
+    const double given_rate = optimizer_.lr();
     if (checkpoint_->resume()) say(fmt::format("resuming '{}' after step {}", options_.checkpoint, step_));
+    if (!pacer_ && optimizer_.lr() != given_rate)
+      say(fmt::format("the learning rate is the checkpoint's {}, and not {}", optimizer_.lr(), given_rate));
     interrupt_.emplace(options_.world);
   }
 
@@ -87,40 +95,48 @@ class Run {
       for (const auto& [name, value] : scores) log_->add_scalar(name, value, epoch());
       log_->add_scalar("lr", optimizer_.lr(), epoch());
     }
-    if (schedule_ && options_.schedule_every == Every::Epoch) schedule_->step(scores.at(book_.monitor()));
+    if (pacer_) pacer_->after_epoch(scores.at(book_.monitor()));
     ask(options_.after_epoch, {.epoch = epoch() - 1, .step = step_, .scores = scores});
-    if (checkpoint_) checkpoint_->save();
+    if (checkpoint_) save();
   }
 
   void train_on_batches() {
     ProgressBar bar(epoch_label(), loader_.size(),
-                    {.initial = std::min(batches_, loader_.size()), .visible = is_verbose()});
+                    {.initial = loader_.size() - batches_left(), .visible = is_verbose()});
     for (const auto& [x, y] : loader_) {
       optimizer_.zero_grad();
-      const Tensor outputs = model_(x);
-      const Tensor loss = loss_(outputs, y);
-      board_.add(loss, outputs, y);
+      const Tensor loss = scored_loss(model_(x), y, x.size(0));
       const bool is_reading = step_ % kStepsBetweenReadings == 0;
-      const auto mean_loss =
-          is_reading || loss.device().is_cpu() ? std::optional(finite_loss()) : std::nullopt;
+      const auto mean_loss = is_reading || loss.device().is_cpu() ? finite_loss() : std::nullopt;
       if (is_reading && log_) log_->add_scalar("batch_loss", loss.item<double>(), step_);
       loss.backward();
       if (step_ == 0) check_what_is_trained(loss);
       if (options_.max_grad_norm) optim::clip_grad_norm_(optimizer_.parameters(), *options_.max_grad_norm);
       optimizer_.step();
-      if (schedule_ && options_.schedule_every == Every::Step) schedule_->step();
+      if (pacer_) pacer_->after_batch();
       ++step_;
       ++batches_;
       bar.advance(mean_loss);
 
       ask(options_.after_step, {.epoch = epoch(), .step = step_, .loss = loss.detach()});
       const bool is_due = options_.checkpoint_steps > 0 && step_ % options_.checkpoint_steps == 0;
-      if (checkpoint_ && (is_due || ending_)) {
-        finite_loss();
-        checkpoint_->save();
-      }
+      if (is_due || ending_) finite_loss();
+      if (checkpoint_ && (is_due || ending_)) save();
       if (ending_) return;
     }
+  }
+
+  Tensor scored_loss(const Tensor& outputs, const Tensor& targets, int64_t examples) {
+    const bool has_rows = outputs.dim() > 0 && outputs.size(0) == examples;
+    if (!has_rows || !detail::gave_repeat(loader_)) return board_.add(outputs, targets);
+    board_.add_all_but_last(
+        examples, [&](int64_t count) { return outputs.narrow(0, 0, count); }, targets);
+    return loss_(outputs, targets);
+  }
+
+  void save() const {
+    check_weights();
+    checkpoint_->save();
   }
 
   // Both mistakes would let a run finish as if all were well.
@@ -148,32 +164,40 @@ class Run {
   }
 
   Scores score_epoch() {
-    if (batches_ > 0) finite_loss();
     Scores scores = board_.scores();
+    if (batches_ > 0) check_finite("loss", scores.at("loss"));
     if (options_.validation != nullptr) {
       const EvaluateOptions evaluation{.metrics = options_.metrics, .world = options_.world};
       for (const auto& [name, value] : evaluate(model_, loss_, *options_.validation, evaluation))
         scores["val_" + name] = value;
-      // It is the first loss to show what the epoch's last step did to the weights.
       check_finite("validation loss", scores.at("val_loss"));
     }
+    check_weights();
     book_.add(scores);
     board_.reset();
     batches_ = 0;
     return scores;
   }
 
-  // The mean of this epoch, which is finite only if each of its batches' was.
-  double finite_loss() const {
-    const double loss = board_.own_loss();
-    check_finite("loss", loss);
+  // That of this epoch, which is finite only if each of its batches' was.
+  std::optional<double> finite_loss() const {
+    const std::optional<double> loss = board_.own_loss();
+    if (loss) check_finite("loss", *loss);
     return loss;
   }
 
   void check_finite(const char* name, double loss) const {
-    GRADUS_CHECK(std::isfinite(loss),
-                 "fit: the {} is {} after step {}, in {}; lower the learning rate or check the data{}", name,
-                 loss, step_, epoch_label(), checkpoint_ ? ". The checkpoint is left as it was" : "");
+    if (!std::isfinite(loss)) fail_diverged(fmt::format("the {} is {}", name, loss));
+  }
+
+  void check_weights() const {
+    if (const std::optional<std::string> name = guard_.find_ruined()) fail_diverged(*name + " is not finite");
+  }
+
+  [[noreturn]] void fail_diverged(const std::string& sign) const {
+    const int64_t last_epoch = std::min(epoch() + 1, options_.epochs);
+    detail::fail("fit: {} after step {}, in epoch {}/{}; lower the learning rate or check the data{}", sign,
+                 step_, last_epoch, options_.epochs, checkpoint_ ? ". The checkpoint is left as it was" : "");
   }
 
   // Runs a callback, and ends the run on all ranks if any wants that.
@@ -191,9 +215,10 @@ class Run {
   data::DataLoader& loader_;
   const FitOptions& options_;
 
-  detail::Scoreboard board_{options_.metrics, options_.world};
+  detail::Scoreboard board_{loss_, options_.metrics, options_.world};
   detail::RecordBook book_{model_, board_.metrics(), options_};
-  std::optional<optim::LRScheduler> schedule_ = options_.schedule;
+  detail::WeightGuard guard_{model_, optimizer_};
+  std::optional<detail::Pacer> pacer_;
   int64_t step_ = 0;
   int64_t batches_ = 0;  // of this epoch
   std::optional<Ending> ending_;

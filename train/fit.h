@@ -6,7 +6,7 @@
 
 namespace gradus::train {
 
-/// How often `fit` steps a schedule.
+/// How often `fit` steps a schedule that has no pace of its own.
 enum class Every : uint8_t { Step, Epoch };
 
 /// When `fit` gives up.
@@ -31,7 +31,7 @@ struct FitOptions {
   data::DataLoader* validation = nullptr;  ///< is scored after each epoch, as "val_loss" and so on
   std::vector<Metric> metrics{};           ///< for both training and validation
   std::optional<optim::LRScheduler> schedule{};
-  Every schedule_every = Every::Epoch;    ///< after an epoch, the schedule is given the monitored score
+  Every schedule_every = Every::Epoch;    ///< `OneCycleLR` and `ReduceLROnPlateau` keep their own pace
   std::optional<double> max_grad_norm{};  ///< clips the gradients before each step
   std::string monitor{};  ///< the score that should improve; by default "val_loss", or else "loss"
   EarlyStopping early_stopping{};
@@ -60,7 +60,8 @@ struct History {
   Ending ending = Ending::Finished;
 };
 
-/// Trains `model` on `loader`. Throws once the loss is not finite, and then leaves the checkpoint as it was.
+/// Trains `model` on `loader`. Throws once the loss, a weight or a buffer is not finite, and then leaves the
+/// checkpoint as it was.
 History fit(nn::Layer& model, const Loss& loss, optim::Optimizer& optimizer, data::DataLoader& loader,
             const FitOptions& options = {});
 

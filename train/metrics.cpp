@@ -19,7 +19,7 @@ Metric among_best(const std::string& name, int64_t k) {
     const Tensor rivals = scores.size(1) - sum(where(is_later, scores <= right, scores < right), 1);
     return stack({sum((rivals < std::min(k, scores.size(1))) * counted), sum(counted)});
   };
-  return {name, Better::Higher, tally, ratio};
+  return detail::ClassMetrics::add({name, Better::Higher, tally, ratio});
 }
 
 // The rows of the sums of `mean_over_classes`.
@@ -28,16 +28,18 @@ enum Count : uint8_t { kHits, kPredicted, kActual };
 Metric mean_over_classes(const std::string& name, Count divisor) {
   const auto tally = [=](const Tensor& outputs, const Tensor& targets) {
     const auto [scores, labels, counted, has_one_logit] = detail::classified(name, outputs, targets);
-    const Tensor predicted = one_hot(argmax(scores, 1), scores.size(1)) * counted.unsqueeze(1);
-    const Tensor actual = one_hot(labels, scores.size(1)) * counted.unsqueeze(1);
-    return stack({sum(predicted * actual, 0), sum(predicted, 0), sum(actual, 0)})
+    const Tensor predicted = argmax(scores, 1);
+    const Tensor none = zeros({scores.size(1)}, {.dtype = DType::Int64, .device = scores.device()});
+    const Tensor ones = counted.to(DType::Int64);
+    return stack({index_add(none, 0, labels, ones * (predicted == labels)),
+                  index_add(none, 0, predicted, ones), index_add(none, 0, labels, ones)})
         .slice(1, has_one_logit ? 1 : 0);
   };
   const auto result = [=](const Tensor& counts) {
     const Tensor classes = sum(counts[kPredicted] + counts[kActual] > 0);
     return (sum(counts[kHits] / clamp_min(counts[divisor], 1)) / clamp_min(classes, 1)).item<double>();
   };
-  return {name, Better::Higher, tally, result};
+  return detail::ClassMetrics::add({name, Better::Higher, tally, result});
 }
 
 }  // namespace

@@ -1,8 +1,13 @@
 // Class metrics take scores [N, C, ...] with labels [N, ...] or probabilities [N, C, ...]. They also
 // take one logit an example, [N] or [N, 1], with targets of 0 or 1. The label -100 counts for nothing.
+// In `fit` and `evaluate`, an output that the loss gives to `binary_cross_entropy` is read as a probability.
 #pragma once
 
 #include <gradus/autograd/tensor.h>
+
+namespace gradus::detail {
+struct ClassMetrics;
+}
 
 namespace gradus::train {
 
@@ -38,11 +43,14 @@ class Metric {
   void load_state_dict(const TensorMap& state);
 
  private:
+  friend struct detail::ClassMetrics;
+
   std::string name_;
   Better better_;
   Tally tally_;
   Result result_;
   Tensor sums_;
+  bool is_of_classes_ = false;
 };
 
 /// "accuracy": the share of examples whose best class is the right one.

@@ -1,7 +1,9 @@
 #include <gradus/core/check.h>
 #include <gradus/ops/ops.h>
+#include <gradus/train/classified.h>
 #include <gradus/train/scoreboard.h>
 
+#include <cmath>
 #include <set>
 
 namespace gradus::detail {
@@ -11,20 +13,16 @@ using train::Metric;
 
 constexpr const char* kSums = "sums";
 
-// It is updated with a batch's loss and its outputs, whose rows weigh that.
-Metric mean_loss() {
-  const auto tally = [](const Tensor& loss, const Tensor& outputs) {
-    const Tensor value = loss.to(DType::Float64).reshape({});
-    return stack({value, ones_like(value)}) * (outputs.dim() > 0 ? outputs.size(0) : 1);
-  };
-  return {"loss", train::Better::Lower, tally,
-          [](const Tensor& sums) { return (sums[0] / sums[1]).item<double>(); }};
+// It is updated with the sums of a `LossTally`.
+Metric loss_metric() {
+  return {"loss", train::Better::Lower, [](const Tensor& sums, const Tensor& /*unused*/) { return sums; },
+          [](const Tensor& sums) { return pooled_loss(sums).value_or(NAN); }};
 }
 
 }  // namespace
 
-Scoreboard::Scoreboard(const std::vector<Metric>& metrics, train::Ranks world)
-    : metrics_{mean_loss()}, world_(std::move(world)) {
+Scoreboard::Scoreboard(const train::Loss& loss, const std::vector<Metric>& metrics, train::Ranks world)
+    : tally_(loss), metrics_{loss_metric()}, world_(std::move(world)) {
   metrics_.insert(metrics_.end(), metrics.begin(), metrics.end());
   std::set<std::string> names;
   for (const Metric& metric : metrics_)
@@ -32,11 +30,27 @@ Scoreboard::Scoreboard(const std::vector<Metric>& metrics, train::Ranks world)
   reset();
 }
 
-void Scoreboard::add(const Tensor& loss, const Tensor& outputs, const Tensor& targets) {
-  GRADUS_CHECK(loss.numel() == 1, "loss: it has the shape {}, but must be the batch's mean", loss.shape());
-  metrics_[0].update(loss, outputs);
-  for (size_t i = 1; i < metrics_.size(); ++i) metrics_[i].update(outputs, targets);
+Tensor Scoreboard::add(const Tensor& outputs, const Tensor& targets) {
+  const TalliedLoss tallied = tally_(outputs, targets);
+  metrics_[0].update(tallied.sums, {});
+  const bool has_one_probability = tallied.took_probabilities && (outputs.dim() < 2 || outputs.size(1) == 1);
+  const Tensor scores = has_one_probability ? outputs.detach() - 0.5 : outputs;
+  for (size_t i = 1; i < metrics_.size(); ++i)
+    metrics_[i].update(ClassMetrics::include(metrics_[i]) ? scores : outputs, targets);
+  return tallied.loss;
 }
+
+void Scoreboard::add_all_but_last(int64_t examples, FunctionRef<Tensor(int64_t)> first_outputs,
+                                  const Tensor& targets) {
+  if (examples > 1) {
+    add(first_outputs(examples - 1), targets.defined() ? targets.slice(0, 0, -1) : targets);
+  } else if (metrics_[0].state_dict().at(kSums).numel() == 0) {
+    add(first_outputs(1), targets);
+    zero();
+  }
+}
+
+std::optional<double> Scoreboard::own_loss() const { return pooled_loss(metrics_[0].state_dict().at(kSums)); }
 
 void Scoreboard::reset() {
   for (Metric& metric : metrics_) metric.reset();
@@ -69,7 +83,8 @@ TensorMap Scoreboard::state_dict() const {
 void Scoreboard::load_state_dict(const TensorMap& state) {
   for (Metric& metric : metrics_) {
     GRADUS_CHECK(state.contains(metric.name()), "the run was started without the metric '{}'", metric.name());
-    metric.load_state_dict({{kSums, state.at(metric.name())}});
+    const Tensor& sums = state.at(metric.name());
+    metric.load_state_dict({{kSums, &metric == metrics_.data() ? upgraded_loss_sums(sums) : sums}});
   }
   if (world_.rank() > 0) zero();
 }

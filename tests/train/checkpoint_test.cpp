@@ -54,6 +54,58 @@ TEST_CASE("a hand-written loop resumes with the same bits") {
   check_same_state(io::load(folder / "broken"), io::load(folder / "unbroken"));
 }
 
+static_assert(!std::is_constructible_v<train::Part, std::string, Tensor>);
+static_assert(!std::is_constructible_v<train::Part, std::string, nn::Linear>);
+static_assert(!std::is_constructible_v<train::Part, std::string, double>);
+
+TEST_CASE("a checkpoint holds what each variable has come to hold, and restores it into a fresh start") {
+  const TemporaryFolder folder;
+  struct State {
+    explicit State(const std::string& path)
+        : checkpoint(path, {{"model", model},
+                            {"optimizer", optimizer},
+                            {"average", average},
+                            {"total", total},
+                            {"losses", losses},
+                            {"best", best},
+                            {"never", never}}) {}
+
+    nn::Linear model{1, 1};
+    optim::SGD optimizer{model.parameters()};
+    Tensor average = model.weight.detach();
+    Tensor total = integers(0);
+    Tensor losses = zeros({0}, here());
+    Tensor best;
+    Tensor never;
+    train::Checkpoint checkpoint;
+  };
+  State saved(folder / "run");
+  saved.model = nn::Linear(1, 1);
+  saved.optimizer = optim::SGD(saved.model.parameters(), {.lr = 7});
+  saved.average = saved.average + 5;
+  saved.total = saved.total + 0.5;
+  saved.losses = cat({saved.losses, numbers({1, 2})});
+  saved.best = numbers({3});
+  saved.checkpoint.save();
+
+  State resumed(folder / "run");
+  resumed.checkpoint.resume();
+  check_same_state(resumed.model.state_dict(), saved.model.state_dict());
+  CHECK(resumed.optimizer.lr() == 7);
+  CHECK(is_identical(resumed.average, saved.average));
+  CHECK(holds(resumed.total, 0.5));
+  CHECK(holds(resumed.losses, {1, 2}));
+  CHECK(holds(resumed.best, {3}));
+  CHECK_FALSE(resumed.never.defined());
+
+  resumed.average = zeros({1, 1});
+  const Tensor alias = resumed.average;
+  resumed.checkpoint.resume();
+  CHECK(is_identical(alias, saved.average));
+  resumed.average = resumed.model.weight;
+  CHECK_ERROR(resumed.checkpoint.resume(), "start it as a detached clone");
+}
+
 TEST_CASE("what has diverged never replaces a checkpoint") {
   const TemporaryFolder folder;
   Loop loop(1, folder / "run");
@@ -84,7 +136,11 @@ TEST_CASE("a resume that fails names the part and changes nothing") {
   const auto resume = [&](std::vector<train::Part> parts) {
     train::Checkpoint(path, std::move(parts)).resume();
   };
-  CHECK_ERROR(resume({{"first", first}, {"second", zeros({3})}}), "the part 'second'");
+  const Tensor longer = zeros({3});
+  Tensor unset;
+  CHECK_ERROR(resume({{"first", first}, {"second", longer}}), "the part 'second'");
+  CHECK_ERROR(resume({{"first", unset}, {"second", longer}}), "the part 'second'");
+  CHECK_FALSE(unset.defined());
   CHECK_ERROR(resume({{"first", first}, {"third", first}}), "the part 'third': the file does not have it");
   CHECK_ERROR(resume({{"first", first}}), "the part 'second': the file has it, but this checkpoint does not");
   CHECK(holds(first, {5, 6}));

@@ -156,6 +156,67 @@ TEST_CASE("an epoch's last step that ruins the weights does not replace the chec
   CHECK(train::load_part(folder / "run", "step").at("value").item<int64_t>() == Job::kBatches);
 }
 
+TEST_CASE("fit never ends with weights or buffers that are not finite, and never saves them") {
+  for (const char* key : {"0.weight", "1.running_var"})
+    for (const double poison : {kNan, kInf})
+      for (const int64_t last_step : {Job::kBatches + 2, 2 * Job::kBatches}) {
+        const TemporaryFolder folder;
+        for (const std::string& path : {std::string(), folder / "run"}) {
+          Job job(1);
+          const auto ruin = [&](train::Progress& progress) {
+            if (progress.step != last_step) return;
+            job.model.state_dict().at(key).fill_(poison);
+            progress.stop = last_step % Job::kBatches != 0;
+          };
+          const std::string message = "the model's '" + std::string(key) + "' is not finite";
+          CHECK_ERROR(train::fit(job.model, cross_entropy, job.optimizer, job.loader,
+                                 {.epochs = 2, .checkpoint = path, .after_step = ruin, .verbose = false}),
+                      message.c_str());
+        }
+        CHECK(train::load_part(folder / "run", "step").at("value").item<int64_t>() == Job::kBatches);
+      }
+}
+
+TEST_CASE("a last step whose loss is finite and whose gradient is not ends in an error") {
+  Line line;
+  data::DataLoader once(line.loader.dataset(), {.batch_size = 5});
+  const Tensor scale = variable(1.0);
+  const auto in_model = [](const Tensor& outputs, const Tensor&) { return sum(sqrt(outputs * 0)); };
+  const auto in_loss = [&](const Tensor& y, const Tensor& t) { return mse_loss(y, t) + sqrt(scale * 0); };
+  line.optimizer.add_param_group({scale}, {.lr = 0.1});
+  CHECK_ERROR(train::fit(line.model, in_loss, line.optimizer, once, {.verbose = false}),
+              "a parameter [] of the optimizer is not finite");
+  CHECK_ERROR(train::fit(line.model, in_model, line.optimizer, once, {.verbose = false}),
+              "the model's 'bias' is not finite after step 1, in epoch 1/1");
+}
+
+TEST_CASE("a buffer may hold infinity from the start") {
+  Job job(1);
+  job.model.state_dict().at("1.running_var")[0].fill_(kInf);
+  CHECK(job.fit({.verbose = false}).ending == train::Ending::Finished);
+}
+
+TEST_CASE("a resumed run keeps its new batch size, and sees each example once") {
+  const TemporaryFolder folder;
+  std::vector<int64_t> sizes;
+  std::vector<Tensor> seen;
+  const auto loss = [&](const Tensor& outputs, const Tensor& targets) {
+    sizes.push_back(targets.size(0));
+    seen.push_back(targets);
+    return mse_loss(outputs, targets);
+  };
+  for (const int64_t batch : {4, 3}) {
+    Line line;
+    data::DataLoader loader({counting({11, 1}), counting({11, 1})}, {.batch_size = batch, .shuffle = true});
+    train::fit(line.model, loss, line.optimizer, loader,
+               {.checkpoint = folder / "run",
+                .after_step = [&](train::Progress& progress) { progress.stop = batch == 4; },
+                .verbose = false});
+  }
+  CHECK(sizes == std::vector<int64_t>{4, 3, 3, 1});
+  CHECK(is_identical(sort(cat(seen).flatten()).values, counting({11})));
+}
+
 TEST_CASE("fit logs for TensorBoard") {
   const TemporaryFolder folder;
   Job(1).fit({.log_dir = folder / "", .verbose = false});

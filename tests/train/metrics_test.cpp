@@ -1,4 +1,4 @@
-#include <gradus/train/train.h>
+#include <gradus/gradus.h>
 
 #include <cmath>
 
@@ -51,6 +51,19 @@ TEST_CASE("with one logit, precision and recall are those of class 1") {
     }
 }
 
+TEST_CASE("evaluate reads one output as a probability if the loss does") {
+  nn::Identity model;
+  data::DataLoader loader({numbers({{0.1}, {0.4}, {0.6}, {0.9}}), numbers({{0}, {0}, {1}, {1}})},
+                          {.batch_size = 3});
+  const train::EvaluateOptions options{.metrics = {train::accuracy(), train::precision(), train::rmse()}};
+  const train::Scores found = train::evaluate(model, binary_cross_entropy, loader, options);
+  CHECK(found.at("accuracy") == 1);
+  CHECK(found.at("precision") == 1);
+  CHECK(found.at("rmse") == Approx(std::sqrt(0.085)));
+  const auto of_logits = [](const Tensor& y, const Tensor& t) { return binary_cross_entropy(sigmoid(y), t); };
+  CHECK(train::evaluate(model, of_logits, loader, options).at("accuracy") == 0.5);
+}
+
 TEST_CASE("a tie goes to the lower class, and NaN is never right") {
   CHECK(score(train::accuracy(), zeros({3, 3}, here()), integers({0, 1, 2})) == Approx(1 / 3.0));
   CHECK(score(train::top_k_accuracy(2), zeros({3, 3}, here()), integers({0, 1, 2})) == Approx(2 / 3.0));
@@ -84,6 +97,25 @@ TEST_CASE("a confusion matrix prints as a table") {
   CHECK(train::ConfusionMatrix({"no", "yes"}).class_names().size() == 2);
 }
 
+TEST_CASE("with many classes, no metric takes twice the memory of the scores") {
+  constexpr int64_t kClasses = 50'000;
+  const Tensor predicted = arange(16) * 3000;
+  const Tensor outputs = one_hot(predicted, kClasses).to(DType::Float32);
+  const Tensor targets = where(predicted < 24'000, predicted, 0);
+  cpu::empty_cache();
+  const int64_t before = cpu::memory_stats().allocated_bytes;
+  CHECK(score(train::accuracy(), outputs, targets) == 0.5);
+  CHECK(score(train::top_k_accuracy(5), outputs, targets) == 1);
+  CHECK(score(train::precision(), outputs, targets) == 0.5);
+  CHECK(score(train::recall(), outputs, targets) == Approx((7 + 1 / 9.0) / 16));
+  train::ConfusionMatrix matrix(kClasses);
+  matrix.update(outputs, targets);
+  CHECK(sum(matrix.precision()).item<double>() == 8);
+  CHECK(matrix.recall()[0].item<double>() == Approx(1 / 9.0));
+  CHECK(cpu::memory_stats().peak_allocated_bytes - before < 2 * 4 * outputs.numel());
+  CHECK_ERROR(to_string(matrix), "use precision() and recall()");
+}
+
 TEST_CASE("metrics refuse what they would misread") {
   CHECK_ERROR(score(train::accuracy(), scores(), labels().unsqueeze(1)),
               "the targets [5, 1] do not fit the outputs [5, 4]");
@@ -95,7 +127,7 @@ TEST_CASE("metrics refuse what they would misread") {
   CHECK_ERROR(score(train::accuracy(), scores(), {}), "needs both outputs and targets");
   CHECK_ERROR(score(train::rmse(), numbers({{1}, {2}}), numbers({1, 2})), "the targets [2] do not fit");
   CHECK_ERROR(train::top_k_accuracy(0), "must be positive");
-  CHECK_ERROR(train::ConfusionMatrix(1 << 30), "it takes 1 to 16384");
+  CHECK_ERROR(train::ConfusionMatrix(1 << 30), "it takes 1 to 16777216");
   CHECK_ERROR(train::ConfusionMatrix(3).update(scores(), labels()), "are not for 3 classes");
   CHECK_ERROR(train::ConfusionMatrix(4).update(scores(), labels() * 2), "the label 4 is out of range");
 }

@@ -1,6 +1,8 @@
 // A run meets kills, Ctrl-C and a full disk, each in a process of its own.
 #include <ctime>
+#include <future>
 #include <random>
+#include <thread>
 
 #include "job.h"
 #include "support/child.h"
@@ -119,6 +121,24 @@ TEST_CASE("Ctrl-C ends the program if it is the second, or if there is nothing t
   });
   CHECK(outcome.output == "010");
   CHECK(outcome.signal == SIGTERM);
+}
+
+TEST_CASE("a forked child has only the Interrupts of the thread that forked") {
+  std::promise<void> opened;
+  std::promise<void> forked;
+  const std::jthread other([&] {
+    const train::Interrupt held;
+    opened.set_value();
+    forked.get_future().wait();
+  });
+  opened.get_future().wait();
+  const Outcome outcome = in_child([] {
+    const train::Interrupt own;
+    std::raise(SIGTERM);
+    std::printf("%d", own.requested());
+  });
+  forked.set_value();
+  CHECK(outcome.output == "1");
 }
 
 TEST_CASE("a full disk gives an error and leaves the last checkpoint whole") {

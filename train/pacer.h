@@ -1,0 +1,32 @@
+#pragma once
+
+#include <gradus/train/fit.h>
+
+namespace gradus::detail {
+
+/// Steps the schedule of a run at its own pace.
+class Pacer {
+ public:
+  /// `options` has a schedule, and an epoch has so many `batches`.
+  Pacer(const train::FitOptions& options, int64_t batches);
+
+  /// Goes on with a run that has done so many `epochs`, and has `batches_left` of the next. Throws if the
+  /// schedule would not end with the run.
+  void start_at(int64_t epochs, int64_t batches_left);
+  void after_batch();
+  void after_epoch(double score);
+
+  TensorMap state_dict() const { return schedule_.state_dict(); }
+  void load_state_dict(const TensorMap& state) { schedule_.load_state_dict(state); }
+
+ private:
+  bool is_outdated(int64_t position) const;
+
+  const train::FitOptions& options_;
+  optim::LRScheduler schedule_;
+  TensorMap given_;  // its state before any checkpoint was loaded
+  int64_t batches_;
+  bool counts_batches_;
+};
+
+}  // namespace gradus::detail
