@@ -30,22 +30,35 @@ const LossWatcher::Step* LossWatcher::step_behind(const Tensor& value) const {
   return nullptr;
 }
 
+// A quotient of two tensors is a mean too, whose weight is the divisor times this count.
+std::optional<int64_t> LossWatcher::count_of(std::string_view op, const std::vector<Tensor>& inputs) const {
+  if (has_merged_examples_) return std::nullopt;
+  const bool follows = step_behind(inputs[0]) != nullptr;
+  if (is_among(op, {"mean", "mse_loss"}) && !follows) return inputs[0].numel();
+  if (op != "div" || !are_two_tensors(inputs)) return std::nullopt;
+  for (const auto& [mean, count] : means_)
+    if (&array_of(mean).storage() == &array_of(inputs[1]).storage()) return count;
+  return follows ? std::nullopt : std::optional<int64_t>(1);
+}
+
 void LossWatcher::op_ran(const char* name, OpInputs inputs, const Tensor& output) {
-  if (!is_watching_ || inputs.empty() || steps_.size() == kMostSteps) return;
+  if (!is_watching_ || inputs.empty() || steps_.size() + means_.size() >= kMostSteps) return;
   const std::string_view op = name;
-  saw_probabilities_ |= op == "binary_cross_entropy" && address_of(*inputs[0].tensor) == address_of(outputs_);
+  const Tensor& first = *inputs[0].tensor;
+  if (op == "to" && address_of(first) == address_of(outputs_)) outputs_ = output;
+  saw_probabilities_ |= op == "binary_cross_entropy" && address_of(first) == address_of(outputs_);
+  if (op == "mean" && output.numel() > 0) means_.emplace_back(output, first.numel() / output.numel());
   // After `mean(x, 0)`, the number of elements no longer tells how much of the batch a mean is over.
   const auto has_rows = [&](const Tensor& x) { return x.dim() > 0 && x.size(0) == rows_; };
-  if (is_among(op, {"mean", "sum"}) && output.dim() > 0)
-    has_merged_examples_ |= has_rows(*inputs[0].tensor) && !has_rows(output);
+  if (op == "mean" ? output.dim() > 0 : op == "sum" && output.numel() > 1)
+    has_merged_examples_ |= has_rows(first) && !has_rows(output);
   if (output.numel() != 1 || step_behind(output) != nullptr) return;
 
   std::vector<Tensor> given;
   for (const OpInput& input : inputs) given.push_back(*input.tensor);
-  const bool follows = std::ranges::any_of(given, [&](const Tensor& x) { return step_behind(x) != nullptr; });
-  const bool divides = op == "mean" || (op == "div" && are_two_tensors(given));
-  if (follows || (divides && output.dim() == 0 && !has_merged_examples_))
-    steps_.push_back({op, std::move(given), output, version_of(output)});
+  const std::optional<int64_t> count = output.dim() == 0 ? count_of(op, given) : std::nullopt;
+  if (count || std::ranges::any_of(given, [&](const Tensor& x) { return step_behind(x) != nullptr; }))
+    steps_.push_back({op, std::move(given), output, version_of(output), count});
 }
 
 std::vector<LossTerm> LossWatcher::known_terms(const Tensor& value) const {
@@ -59,11 +72,7 @@ std::vector<LossTerm> LossWatcher::terms_after(const Step& step) const {
   };
   const Tensor output = number(step.output);
   const std::vector<Tensor>& inputs = step.inputs;
-  std::vector<Tensor> followed;
-  for (const Tensor& input : inputs)
-    if (step_behind(input) != nullptr) followed.push_back(input);
-  if (followed.empty())
-    return {{output, step.op == "mean" ? full_like(output, inputs[0].numel()) : number(inputs[1])}};
+  if (step.count) return {{output, (step.op == "div" ? number(inputs[1]) : ones_like(output)) * *step.count}};
 
   if (is_among(step.op, {"add", "sub"}) && are_two_tensors(inputs)) {
     std::vector<LossTerm> terms;
@@ -77,6 +86,9 @@ std::vector<LossTerm> LossWatcher::terms_after(const Step& step) const {
     return terms;
   }
 
+  std::vector<Tensor> followed;
+  for (const Tensor& input : inputs)
+    if (step_behind(input) != nullptr) followed.push_back(input);
   if (followed.size() > 1) return {};
   std::vector<LossTerm> terms = known_terms(followed[0]);
   if (terms.size() == 1) return {{output, terms[0].weight, step.op == "sqrt"}};

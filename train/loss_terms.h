@@ -18,7 +18,7 @@ class LossWatcher final : Observer {
   static constexpr size_t kMostTerms = 8;
 
   /// For the loss of a model's `outputs`, which have so many `rows`.
-  LossWatcher(const Tensor& outputs, int64_t rows) : outputs_(outputs), rows_(rows) {}
+  LossWatcher(Tensor outputs, int64_t rows) : outputs_(std::move(outputs)), rows_(rows) {}
 
   bool saw_mean() const { return !steps_.empty(); }
   /// Whether the loss took the outputs for probabilities.
@@ -33,17 +33,20 @@ class LossWatcher final : Observer {
     std::vector<Tensor> inputs;  // a number is undefined
     Tensor output;
     uint64_t version;
+    std::optional<int64_t> count;   // of the elements, if it is a mean itself
     std::vector<LossTerm> terms{};  // none if they are not known
   };
 
   void op_ran(const char* op, OpInputs inputs, const Tensor& output) override;
+  std::optional<int64_t> count_of(std::string_view op, const std::vector<Tensor>& inputs) const;
   const Step* step_behind(const Tensor& value) const;
   std::vector<LossTerm> known_terms(const Tensor& value) const;
   std::vector<LossTerm> terms_after(const Step& step) const;
 
-  const Tensor& outputs_;
+  Tensor outputs_;
   int64_t rows_;
   std::vector<Step> steps_;
+  std::vector<std::pair<Tensor, int64_t>> means_;  // of any shape, each with the elements that it is over
   bool is_watching_ = true;
   bool saw_probabilities_ = false;
   bool has_merged_examples_ = false;

@@ -1,6 +1,8 @@
 // What a subclass of a built-in dataset overrides is served on every route.
 #include <gradus/gradus.h>
 
+#include <algorithm>
+
 #include "support/files.h"
 #include "support/tensors.h"
 

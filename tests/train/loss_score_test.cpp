@@ -2,6 +2,7 @@
 #include <gradus/gradus.h>
 
 #include <barrier>
+#include <cmath>
 #include <thread>
 
 #include "support/tensors.h"
@@ -92,6 +93,7 @@ TEST_CASE("sums, masked means and roots count alike in batches of any size") {
       {"mean of means", [](T y, T t) { return mean(mean(square(y - t), 0)); }},
       {"selected", [](T y, T t) { return mean(square(y - t)[t > 0]); }},
       {"masked", [](T y, T t) { return sum(where(t > 0, square(y - t), 0)) / sum(t > 0); }},
+      {"ratio of means", [](T y, T t) { return mean(abs(y) * (t + 1)) / mean(t + 1); }},
       {"root", [](T y, T t) { return sqrt(mse_loss(y, t)); }},
       {"one by one", [](T y, T t) {
          Tensor total = zeros({}, here());
