@@ -6,7 +6,7 @@
 #include <thread>
 
 #include "support/tensors.h"
-#include "train/child.h"
+#include "support/child.h"
 
 using namespace gradus;
 using namespace gradus::testing;
