@@ -1,8 +1,8 @@
 #include <gradus/data/csv_columns.h>
 #include <gradus/data/csv_labels.h>
+#include <gradus/data/csv_summaries.h>
 #include <gradus/io/csv_number.h>
 #include <gradus/io/file.h>
-#include <gradus/io/text.h>
 #include <gradus/ops/creation.h>
 
 #include <cfloat>
@@ -67,14 +67,6 @@ float read_number(const CsvColumns& columns, const CsvRows& row, size_t column, 
   return static_cast<float>(*value);
 }
 
-// With a text column that is not read, a last row of sums would pass for an example.
-void refuse_totals(const CsvColumns& columns, int64_t last_row, const std::string& its_first_cell) {
-  const std::string word = detail::lower_case(its_first_cell.substr(0, its_first_cell.find(':')));
-  const bool is_totals = word == "total" || word == "totals" || word == "grand total" || word == "sum";
-  GRADUS_CHECK(!is_totals || columns.label == 0U,
-               "row {} starts with '{:.60}', and so is no example; delete it", last_row, its_first_cell);
-}
-
 void read_table(const std::string& path, const CsvOptions& options, CsvDataset& table) {
   check_options(options);
   const std::string text = detail::read_csv_text(path);
@@ -84,25 +76,23 @@ void read_table(const std::string& path, const CsvOptions& options, CsvDataset& 
   std::vector<float> inputs;
   std::vector<float> targets;
   detail::CsvLabels labels(options.classes, decimal);
-  int64_t last_row = 0;
-  std::string its_first_cell;
+  detail::CsvSummaries summaries(columns, options.classes);
   for (CsvRows row = columns.rows; row.next();) {
     check_row(columns, row);
     for (const size_t column : columns.features) inputs.push_back(read_number(columns, row, column, decimal));
     for (const size_t column : columns.targets) targets.push_back(read_number(columns, row, column, decimal));
     if (columns.label) labels.read(columns, row);
-    last_row = row.number();
-    its_first_cell = row.cell(0);
+    summaries.pass(row);
   }
   GRADUS_CHECK(!inputs.empty(), "it has no rows below its header");
-  refuse_totals(columns, last_row, its_first_cell);
+  if (options.refuse_summaries) summaries.refuse(inputs, targets);
+  labels.refuse_missing();
 
   for (const size_t column : columns.features) table.features.push_back(columns.names[column]);
   table.inputs = tensor(inputs).view({-1, columns.features.size()});
   if (!targets.empty()) table.targets = tensor(targets).view({-1, columns.targets.size()});
   if (!columns.label) return;
-  table.classes = options.classes.empty() ? labels.sorted_classes() : options.classes;
-  table.targets = std::move(labels).targets(table.classes);
+  std::move(labels).finish(table);
 }
 
 }  // namespace

@@ -2,6 +2,7 @@
 #include <gradus/data/csv_columns.h>
 #include <gradus/io/text.h>
 
+#include <fmt/format.h>
 #include <fmt/ranges.h>
 
 #include <algorithm>
@@ -18,19 +19,19 @@ std::string letters_of(size_t column) {
   return (column < 26 ? "" : letters_of(column / 26 - 1)) + static_cast<char>('A' + column % 26);
 }
 
-// The columns by their names in lower case. A table may have tens of thousands, and all may be looked up.
+// The columns by their caseless names. A table may have tens of thousands, and all may be looked up.
 using NameIndex = std::unordered_map<std::string, std::vector<size_t>>;
 
 NameIndex index_of(const Names& header) {
   NameIndex index;
   for (size_t column = 0; column < header.size(); ++column)
-    index[lower_case(header[column])].push_back(column);
+    index[caseless_form(header[column])].push_back(column);
   return index;
 }
 
-// An exact match is preferred to one in another case.
+// An exact match is preferred to one in another case or encoding.
 std::vector<size_t> columns_named(const Names& header, const NameIndex& index, const std::string& name) {
-  const auto close = index.find(lower_case(name));
+  const auto close = index.find(caseless_form(name));
   if (close == index.end()) return {};
   std::vector<size_t> exact = close->second;
   std::erase_if(exact, [&](size_t column) { return header[column] != name; });
@@ -48,11 +49,12 @@ size_t column_named(const Names& header, const NameIndex& index, const std::stri
 
 // The header is the row with the most of the wanted names, under any delimiter. A title may be one of
 // those names too, but it is a single cell. With no such row, the widest serves for the message.
-CsvRows find_header(std::string_view text, std::string_view delimiters, const Names& wanted) {
+CsvRows find_header(std::string_view text, std::string_view delimiters, Names wanted) {
+  for (std::string& name : wanted) name = caseless_form(name);
   const auto merit = [&](const CsvRows& row) {
     const NameIndex index = index_of(row.cells());
-    const auto found = std::ranges::count_if(
-        wanted, [&](const std::string& name) { return index.contains(lower_case(name)); });
+    const auto found =
+        std::ranges::count_if(wanted, [&](const std::string& name) { return index.contains(name); });
     return std::tuple(found, found > 0 ? std::min<size_t>(row.cells().size(), 2) : row.cells().size(),
                       -row.number(), row.cells().size());
   };

@@ -1,6 +1,11 @@
 #pragma once
 
+#include <gradus/data/class_names.h>
 #include <gradus/data/csv_columns.h>
+
+#include <map>
+#include <optional>
+#include <unordered_map>
 
 namespace gradus::detail {
 
@@ -11,18 +16,23 @@ class CsvLabels {
   CsvLabels(const std::vector<std::string>& given, char decimal);
 
   void read(const CsvColumns& columns, const CsvRows& row);
-  /// Sorted by value if all are numbers, so that 10 comes after 9.
-  std::vector<std::string> sorted_classes() const;
-  /// Each row's place in `classes`.
-  Tensor targets(const std::vector<std::string>& classes) &&;
+  /// Throws for a label that only the other classes show to be missing, such as "none" among numbers.
+  void refuse_missing() const;
+  /// Sets the table's classes and targets.
+  void finish(data::CsvDataset& table) &&;
 
  private:
-  std::string gist_of(std::string_view label) const;
+  int64_t class_of(const std::string& label, const std::string& place);
+  std::optional<double> value_of(const std::string& label) const;
+  std::string gist_of(const std::string& label) const;
+  std::vector<std::string> sorted_classes() const;
 
   bool is_fixed_;
   char decimal_;
-  std::map<std::string, int64_t> numbers_;        // in the order of their first rows
-  std::map<std::string, std::string> spellings_;  // by their gist
+  ClassNames classes_;
+  std::vector<std::string> places_;                   // where each class first stands
+  std::map<std::string, std::string> spellings_;      // by their gist
+  std::unordered_map<std::string, int64_t> numbers_;  // of each cell's text, which is judged only once
   std::vector<int64_t> rows_;
 };
 

@@ -8,12 +8,13 @@ namespace gradus::data {
 /// Options of `ImageFolder`.
 struct ImageFolderOptions {
   io::ImageMode mode = io::ImageMode::RGB;
-  /// The folders to read, in the order of their numbers. By default all of them, sorted.
+  /// The classes in the order of their numbers, such as another folder's. By default its subfolders, sorted.
   std::vector<std::string> classes{};
+  bool skip_others = false;  ///< leaves out the images that are in no class's folder, which are else an error
 };
 
-/// JPEG and PNG files in one folder for each class: root/cat/1.jpg. A file is read each time that it is
-/// asked for. An input is float32 [C, H, W] in [0, 1], and a target is int64.
+/// Images in one folder for each class: root/cat/1.jpg. A file is read each time that it is asked for.
+/// An input is what `io::load_image` gives with `scale`, float32 [C, H, W] in [0, 1]. A target is int64.
 class ImageFolder : public Dataset {
  public:
   explicit ImageFolder(const std::string& root, const ImageFolderOptions& options = {});

@@ -60,7 +60,8 @@ Tensor resample(const Tensor& image, Size2 size, Interpolation interpolation) {
   GRADUS_CHECK(interpolation == Interpolation::Bilinear || interpolation == Interpolation::Bicubic,
                "Resize: the linear and trilinear modes are not for images");
   const DType dtype = image.dtype();
-  Tensor result = image.to(dtype == DType::Float64 ? dtype : DType::Float32);
+  const bool is_deep = dtype == DType::Float64 || dtype == DType::Int32 || dtype == DType::Int64;
+  Tensor result = image.to(is_deep ? DType::Float64 : DType::Float32);
   result = resized(resized(result, -2, size.height, interpolation), -1, size.width, interpolation);
   if (dtype == DType::UInt8) result = result.clamp(0, 255);
   return (is_floating_point(dtype) ? result : round(result)).to(dtype);

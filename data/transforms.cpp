@@ -89,7 +89,9 @@ Normalize::Normalize(const std::vector<double>& mean, const std::vector<double>&
 
 Tensor Normalize::operator()(const Tensor& image) const {
   size_of("Normalize", image);
-  GRADUS_CHECK(is_floating_point(image.dtype()), "Normalize: the image is {}; divide it by 255 first",
+  GRADUS_CHECK(is_floating_point(image.dtype()),
+               "Normalize: the image is {}; bring it to floats in [0, 1] first, as load_image does with "
+               "{{.scale = true}}",
                image.dtype());
   GRADUS_CHECK(mean_.numel() == 1 || mean_.numel() == image.size(-3),
                "Normalize: the image {} has {} channels, but there are {} means", image.shape(),

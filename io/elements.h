@@ -5,6 +5,7 @@
 
 #include <bit>
 #include <span>
+#include <string_view>
 
 namespace gradus::detail {
 
@@ -18,11 +19,23 @@ inline std::span<uint8_t> bytes_of(const Array& array) {
   return {array.data<uint8_t>(), static_cast<size_t>(array.numel() * element_size(array.dtype()))};
 }
 
-/// The tensor of values that were read from a file. C++ allows a bool no other bits than 0 and 1.
-inline Tensor wrap_stored(Array values) {
-  if (values.dtype() == DType::Bool)
-    for (uint8_t& byte : bytes_of(values)) byte = byte != 0 ? 1 : 0;
-  return wrap(std::move(values));
-}
+/// A kind of number in a file. Integers of a kind that no dtype has are widened.
+struct StoredType {
+  std::string_view name;  ///< as safetensors spells it: "U16"
+  std::string_view code;  ///< as NumPy does, if it can: "u2"
+  int64_t size;           ///< in bytes
+  DType dtype;            ///< what it is read as
+  void (*convert)(const Array&) = nullptr;
+};
+
+/// Each gives null if there is no such type.
+const StoredType* stored_type_named(std::string_view name);
+const StoredType* stored_type_coded(std::string_view code);
+
+/// The type that a dtype is written as.
+const StoredType& stored_type_of(DType dtype);
+
+/// The tensor of a dense array of `type.dtype`, whose memory starts with its values as they were stored.
+Tensor wrap_stored(Array values, const StoredType& type, std::endian order = std::endian::little);
 
 }  // namespace gradus::detail

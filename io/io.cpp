@@ -1,5 +1,6 @@
 // Chooses a file's format: by its content to read it, and by its name to write it.
 #include <gradus/io/file.h>
+#include <gradus/io/file_names.h>
 #include <gradus/io/npy.h>
 #include <gradus/io/npz.h>
 #include <gradus/io/safetensors.h>
@@ -50,9 +51,10 @@ Metadata load_metadata(const std::string& path) {
 }
 
 void save(const TensorMap& tensors, const std::string& path, const SaveOptions& options) {
+  const bool is_npy = detail::has_extension(path, ".npy");
+  const bool is_npz = detail::has_extension(path, ".npz");
+  if (!is_npy && !is_npz) detail::check_safetensors_name("save", path);
   detail::naming_file("save", path, [&] {
-    const bool is_npy = detail::has_extension(path, ".npy");
-    const bool is_npz = detail::has_extension(path, ".npz");
     GRADUS_CHECK(options.metadata.empty() || !(is_npy || is_npz), "only safetensors can hold metadata");
     GRADUS_CHECK(!options.compress || is_npz, "only .npz can be compressed");
     if (is_npy) return write_npy_file(tensors, path);

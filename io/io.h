@@ -15,6 +15,7 @@ struct SaveOptions {
 };
 
 /// Reads a safetensors, .npz or .npy file into CPU tensors. The one array of a .npy is named "arr_0".
+/// int8, int16 and uint16 become int32. uint32 becomes int64, and so does uint64 if its values fit.
 TensorMap load(const std::string& path);
 
 /// The same for a file that holds one tensor, such as a .npy.
@@ -23,8 +24,8 @@ Tensor load_tensor(const std::string& path);
 /// Reads only the metadata of a safetensors file. The other formats have none.
 Metadata load_metadata(const std::string& path);
 
-/// Writes .npz or .npy if `path` ends so, and otherwise safetensors. If that fails or is interrupted, an
-/// older file at `path` stays whole.
+/// Writes .npz or .npy if `path` ends so, and otherwise safetensors. It refuses a name that promises another
+/// format, such as .pt or .onnx. If it fails or is interrupted, an older file at `path` stays whole.
 void save(const TensorMap& tensors, const std::string& path, const SaveOptions& options = {});
 
 /// The same for one tensor, which is named "arr_0".
@@ -41,9 +42,11 @@ enum class ImageMode : uint8_t { Gray, GrayAlpha, RGB, RGBA };
 /// Options of `load_image`.
 struct LoadImageOptions {
   ImageMode mode = ImageMode::RGB;
+  bool scale = false;  ///< gives float32, with 0 for black and 1 for white whatever the file's depth
 };
 
-/// Reads a JPEG or PNG file of up to 2^27 pixels as uint8 [C, H, W].
+/// Reads a JPEG, PNG, WebP, TIFF, BMP, GIF or PNM file of up to 2^27 pixels as [C, H, W], upright. It is
+/// uint8 for a file of up to 8 bits a sample. Deeper samples keep their values, so 16 bits give int32.
 Tensor load_image(const std::string& path, const LoadImageOptions& options = {});
 
 }  // namespace gradus::io

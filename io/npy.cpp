@@ -4,6 +4,7 @@
 #include <gradus/io/npy_header.h>
 #include <gradus/kernels/arrays.h>
 
+#include <fmt/format.h>
 #include <fmt/ranges.h>
 
 #include <algorithm>
@@ -17,43 +18,11 @@ using Read = FunctionRef<void(void*, size_t)>;
 constexpr std::string_view kMagic = "\x93NUMPY";
 constexpr uint32_t kHeaderLimit = UINT16_MAX;
 
-// The narrow numbers fill the start of the array, so they are widened from its end.
-template <class Stored, class Value>
-void widen(const Array& values) {
-  for (int64_t i = values.numel(); i-- > 0;) {
-    Stored stored{};
-    std::memcpy(&stored, values.data() + i * int64_t{sizeof(Stored)}, sizeof(Stored));
-    values.data<Value>()[i] = stored;
-  }
-}
-
-struct NumpyType {
-  std::string_view code;
-  DType dtype;
-  void (*widen)(const Array&) = nullptr;
-
-  int64_t stored_size() const { return code.back() - '0'; }
-};
-
-// The first of a dtype is the one that is written.
-constexpr std::array kTypes{NumpyType{"b1", DType::Bool},
-                            NumpyType{"u1", DType::UInt8},
-                            NumpyType{"i4", DType::Int32},
-                            NumpyType{"i8", DType::Int64},
-                            NumpyType{"f2", DType::Float16},
-                            NumpyType{"f4", DType::Float32},
-                            NumpyType{"f8", DType::Float64},
-                            NumpyType{"i1", DType::Int32, widen<int8_t, int32_t>},
-                            NumpyType{"i2", DType::Int32, widen<int16_t, int32_t>},
-                            NumpyType{"u2", DType::Int32, widen<uint16_t, int32_t>},
-                            NumpyType{"u4", DType::Int64, widen<uint32_t, int64_t>}};
-
-const NumpyType& type_of(std::string_view descr) {
+const StoredType& type_of(std::string_view descr) {
   const std::string_view code = descr.substr(descr.find_first_of("<>|=") == 0 ? 1 : 0);
   GRADUS_CHECK(!code.starts_with('O'), "it holds pickled Python objects, not numbers");
-  const auto* type = std::ranges::find(kTypes, code, &NumpyType::code);
-  GRADUS_CHECK(type != kTypes.end(), "the dtype '{:.20}' is not supported; convert the array with astype",
-               descr);
+  const StoredType* const type = stored_type_coded(code);
+  GRADUS_CHECK(type, "the dtype '{:.20}' is not supported; convert the array with astype", descr);
   return *type;
 }
 
@@ -80,11 +49,11 @@ NpyHeader read_header(uint64_t& left, Read read) {
 }
 
 std::string format_header(DType dtype, const Shape& shape) {
-  const auto* type = std::ranges::find(kTypes, dtype, &NumpyType::dtype);
-  GRADUS_CHECK(type != kTypes.end(), "NumPy has no {}; convert the tensor to float32, or use safetensors",
+  const StoredType& type = stored_type_of(dtype);
+  GRADUS_CHECK(!type.code.empty(), "NumPy has no {}; convert the tensor to float32, or use safetensors",
                dtype);
   std::string text = fmt::format("{{'descr': '{}{}', 'fortran_order': False, 'shape': ({}{}), }}",
-                                 type->stored_size() == 1 ? '|' : '<', type->code, fmt::join(shape, ", "),
+                                 type.size == 1 ? '|' : '<', type.code, fmt::join(shape, ", "),
                                  shape.size() == 1 ? "," : "");
   // Spaces and a line break bring the elements to a multiple of 64 bytes.
   constexpr int64_t kPrefix = 10;
@@ -97,9 +66,8 @@ std::string format_header(DType dtype, const Shape& shape) {
 
 Tensor read_npy(uint64_t size, Read read) {
   const NpyHeader header = read_header(size, read);
-  const NumpyType& type = type_of(header.descr);
-  const int64_t width = type.stored_size();
-  const auto bytes = static_cast<uint64_t>(header.shape.numel() * width);
+  const StoredType& type = type_of(header.descr);
+  const auto bytes = static_cast<uint64_t>(header.shape.numel() * type.size);
   GRADUS_CHECK(bytes == size, "{}'{}' {} takes {} bytes, but {} follow the header",
                bytes > size ? "it is truncated: " : "", header.descr, header.shape, bytes, size);
 
@@ -107,11 +75,8 @@ Tensor read_npy(uint64_t size, Read read) {
   if (header.fortran_order) std::ranges::reverse(order);
   Array values = kernels::empty(header.shape, order, type.dtype, Device::cpu());
   read(values.data(), bytes);
-  if (header.descr.starts_with('>'))
-    for (std::byte* next = values.data(); next != values.data() + bytes; next += width)
-      std::reverse(next, next + width);
-  if (type.widen != nullptr) type.widen(values);
-  return wrap_stored(std::move(values));
+  return wrap_stored(std::move(values), type,
+                     header.descr.starts_with('>') ? std::endian::big : std::endian::little);
 }
 
 NpyBytes::NpyBytes(const Tensor& tensor) {

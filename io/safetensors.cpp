@@ -45,21 +45,24 @@ void check_tiling(const std::vector<StoredTensor>& tensors, uint64_t data_bytes)
 }
 
 Tensor read_tensor(InputFile& file, const StoredTensor& stored) {
-  Array values = kernels::empty(stored.shape, stored.dtype, Device::cpu());
+  Array values = kernels::empty(stored.shape, stored.type.dtype, Device::cpu());
   file.read(values.data(), stored.bytes());
-  return wrap_stored(std::move(values));
+  try {
+    return wrap_stored(std::move(values), stored.type);
+  } catch (const Error& error) {
+    fail("the tensor '{:.200}': {}", stored.name, error.what());
+  }
 }
 
 std::vector<StoredTensor> lay_out(const TensorMap& tensors) {
   std::vector<StoredTensor> layout;
   for (const auto& [name, tensor] : tensors) {
     GRADUS_CHECK(tensor.defined(), "the tensor '{}' is undefined", name);
-    layout.push_back({name, tensor.dtype(), tensor.shape()});
+    layout.push_back({name, stored_type_of(tensor.dtype()), tensor.shape()});
   }
   // With the widest elements first, each tensor is aligned for a reader that maps the file.
-  std::stable_sort(layout.begin(), layout.end(), [](const StoredTensor& a, const StoredTensor& b) {
-    return element_size(a.dtype) > element_size(b.dtype);
-  });
+  std::stable_sort(layout.begin(), layout.end(),
+                   [](const StoredTensor& a, const StoredTensor& b) { return a.type.size > b.type.size; });
   uint64_t end = 0;
   for (StoredTensor& stored : layout) {
     stored.begin = end;

@@ -13,10 +13,6 @@ using Json = nlohmann::json;
 
 constexpr std::string_view kMetadata = "__metadata__";
 
-// In the order of DType.
-constexpr std::array<std::string_view, 8> kDTypeNames{"BOOL", "U8",   "I32", "I64",
-                                                      "F16",  "BF16", "F32", "F64"};
-
 // One tensor's fields as they stand in the header.
 struct Fields {
   std::optional<std::string> dtype;
@@ -28,13 +24,12 @@ StoredTensor checked_tensor(const std::string& name, const Fields& fields) {
   GRADUS_CHECK(fields.dtype, "the dtype is missing");
   GRADUS_CHECK(fields.shape, "the shape is missing");
   GRADUS_CHECK(fields.data_offsets && fields.data_offsets->size() == 2, "data_offsets must be two numbers");
-  const auto* known = std::find(kDTypeNames.begin(), kDTypeNames.end(), *fields.dtype);
-  GRADUS_CHECK(known != kDTypeNames.end(), "the dtype {:.20} is not supported", *fields.dtype);
-  StoredTensor tensor{name, static_cast<DType>(known - kDTypeNames.begin()), *fields.shape,
-                      static_cast<uint64_t>(fields.data_offsets->front()),
+  const StoredType* const type = stored_type_named(*fields.dtype);
+  GRADUS_CHECK(type, "the dtype {:.20} is not supported", *fields.dtype);
+  StoredTensor tensor{name, *type, *fields.shape, static_cast<uint64_t>(fields.data_offsets->front()),
                       static_cast<uint64_t>(fields.data_offsets->back())};
   GRADUS_CHECK(tensor.begin + tensor.bytes() == tensor.end,
-               "{} {} takes {} bytes, but data_offsets are [{}, {}]", tensor.dtype, tensor.shape,
+               "{} {} takes {} bytes, but data_offsets are [{}, {}]", type->name, tensor.shape,
                tensor.bytes(), tensor.begin, tensor.end);
   return tensor;
 }
@@ -153,8 +148,7 @@ std::string format_safetensors_header(SafetensorsHeader header) {
   for (const StoredTensor& tensor : header.tensors) {
     GRADUS_CHECK(tensor.name != kMetadata, "the format reserves the name '{}'", tensor.name);
     text += fmt::format(R"(,{}:{{"dtype":"{}","shape":{},"data_offsets":[{},{}]}})", json_string(tensor.name),
-                        kDTypeNames.at(static_cast<size_t>(tensor.dtype)), tensor.shape, tensor.begin,
-                        tensor.end);
+                        tensor.type.name, tensor.shape, tensor.begin, tensor.end);
   }
   text += '}';
   text.resize(static_cast<size_t>(round_up(std::ssize(text), 8)), ' ');

@@ -1,6 +1,7 @@
 // The JSON header of a safetensors file.
 #pragma once
 
+#include <gradus/io/elements.h>
 #include <gradus/io/io.h>
 
 namespace gradus::detail {
@@ -8,13 +9,13 @@ namespace gradus::detail {
 /// What the header says of one tensor.
 struct StoredTensor {
   std::string name;
-  DType dtype = DType::Float32;
+  StoredType type;
   Shape shape;
   uint64_t begin = 0;  ///< in bytes, from the end of the header
   uint64_t end = 0;
 
-  /// The length that the dtype and the shape imply.
-  uint64_t bytes() const { return static_cast<uint64_t>(shape.numel() * element_size(dtype)); }
+  /// The length that the type and the shape imply.
+  uint64_t bytes() const { return static_cast<uint64_t>(shape.numel() * type.size); }
 };
 
 struct SafetensorsHeader {

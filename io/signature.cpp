@@ -16,13 +16,21 @@ bool is_pickle(std::string_view start) {
 
 }  // namespace
 
-Signature signature_of(const std::string& path) {
+std::string first_bytes(const std::string& path) {
   InputFile file(path);
   std::string start(std::min<uint64_t>(file.size(), 512), '\0');
   file.read(start.data(), start.size());
+  return start;
+}
 
+bool is_safetensors(std::string_view start) {
+  return start.size() > 8 && start.substr(4, 5) == "\0\0\0\0{"sv;
+}
+
+Signature signature_of(const std::string& path) {
+  const std::string start = first_bytes(path);
   // First, because the header's length that such a file starts with can look like anything.
-  if (start.size() > 8 && start.substr(4, 5) == "\0\0\0\0{"sv) return Signature::Safetensors;
+  if (is_safetensors(start)) return Signature::Safetensors;
   GRADUS_CHECK(!start.starts_with("version https://git-lfs"),
                "it is a Git LFS pointer, not the file itself; fetch that with `git lfs pull`");
   GRADUS_CHECK(!start.starts_with("<!DOCTYPE html") && !start.starts_with("<!doctype html") &&
@@ -34,8 +42,6 @@ Signature signature_of(const std::string& path) {
       "safetensors.torch.save_file(torch.load(path), 'model.safetensors')");
   if (start.starts_with("\x93NUMPY")) return Signature::Npy;
   if (start.starts_with("PK\x03\x04") || start.starts_with("PK\x05\x06")) return Signature::Zip;
-  if (start.starts_with("\x89PNG\r\n\x1a\n")) return Signature::Png;
-  if (start.starts_with("\xff\xd8\xff")) return Signature::Jpeg;
   return Signature::Unknown;
 }
 
