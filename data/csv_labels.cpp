@@ -47,6 +47,8 @@ std::optional<double> CsvLabels::value_of(const std::string& label) const {
 std::string CsvLabels::gist_of(const std::string& label) const {
   if (const auto number = value_of(label)) return fmt::format("{}", *number + 0.0);  // -0 is 0
   std::string gist = caseless_form(label);
+  std::ranges::replace_if(
+      gist, [](char letter) { return letter == '\t' || letter == '\n' || letter == '\r'; }, ' ');
   gist.erase(gist.find_last_not_of('.') + 1);
   gist.erase(std::unique(gist.begin(), gist.end(), [](char a, char b) { return a == ' ' && b == ' '; }),
              gist.end());

@@ -170,15 +170,17 @@ bool is_told_by_word(const Suspect& suspect, const CsvRows& rows, const Numbers&
          numbers.count(suspect.index, group, &Statistics::has_sum) == numbers.width();
 }
 
-// It takes two signs. A column that numbers the rows, or holds a ratio, need not be summed.
+// It takes a long sum, or two lesser signs. A column that numbers the rows, or holds a ratio, need not agree.
 bool is_told_by_numbers(const Suspect& suspect, const CsvRows& rows, const Numbers& numbers,
                         const std::vector<Statistics>& above) {
-  const size_t sums = numbers.count(suspect.index, above, &Statistics::has_unlikely_sum);
-  const size_t unlikely = sums + numbers.count(suspect.index, above, &Statistics::has_unlikely_mean);
-  if (unlikely == 0 || 2 * numbers.count(suspect.index, above, &Statistics::has) < numbers.width())
-    return false;
-  const bool sums_many = numbers.count(suspect.index, above, &Statistics::has_unlikely_long_sum) > 0;
-  return unlikely >= 2 || sums_many || (suspect.column && start_of_group(suspect, rows) == 0);
+  const auto columns_where = [&](auto test) { return numbers.count(suspect.index, above, test); };
+  const size_t others = numbers.width() - columns_where(&Statistics::has);
+  if (columns_where(&Statistics::has_unlikely_long_sum) > 0) return 2 * others <= numbers.width();
+  const size_t signs =
+      columns_where(&Statistics::has_unlikely_sum) + columns_where(&Statistics::has_unlikely_mean);
+  if (signs >= 2) return others < signs;
+  return signs == 1 && others == 0 && suspect.column &&
+         start_of_group(suspect, rows) == 0;  // a label of its own
 }
 
 }  // namespace

@@ -1,6 +1,7 @@
 #include <gradus/core/check.h>
 #include <gradus/io/image_formats.h>
 #include <gradus/io/image_tiff_file.h>
+#include <gradus/io/text.h>
 
 #include <algorithm>
 #include <cstdio>
@@ -75,7 +76,8 @@ int TiffFile::note_error(TIFF* /*tiff*/, void* self, const char* /*module*/, con
 // These decoders only warn of damaged data, and then go on.
 int TiffFile::note_warning(TIFF* tiff, void* self, const char* module, const char* format, va_list values) {
   const std::string_view source = module != nullptr ? module : "";
-  const bool is_damage = source == "JPEGLib" || source == "PackBitsDecode" || source.starts_with("Fax");
+  const bool is_damage = is_among(source, "JPEGLib|LibJpeg|PackBitsDecode") || source.starts_with("Fax") ||
+                         std::string_view(format).starts_with("Improper JPEG");
   return is_damage ? note_error(tiff, self, module, format, values) : 1;
 }
 

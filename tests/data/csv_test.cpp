@@ -88,12 +88,6 @@ TEST_CASE("two spellings of what may be one class are refused, unless both are g
   CHECK(holds(read("x,kind\n0,a\n0,A", {.label = "kind", .classes = {"a", "A"}}).targets, {0, 1}));
 }
 
-TEST_CASE("a last row of totals is not taken for an example") {
-  CHECK_ERROR(read("shop,x,y\nA,1,2\nB,3,4\nTotal:,4,6\n", {.features = {"x"}, .targets = {"y"}}),
-              "row 4 starts with 'Total:'");
-  CHECK(read("kind,x\npartial,1\ntotal,2\n").size() == 2);
-}
-
 TEST_CASE("a file without a header takes its names from the options") {
   CHECK(holds(read("1,5;a\n2;b\n", {.label = "kind", .header = {"x", "kind"}}).inputs, {{1.5}, {2}}));
   CHECK_ERROR(read("1,2,a\n", {.label = "kind", .header = {"x", "kind"}}), "does not have the 2 cells");

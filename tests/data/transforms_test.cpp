@@ -64,6 +64,13 @@ TEST_CASE("a random resized crop keeps to its ranges") {
   CHECK(holds(data::RandomResizedCrop(1, {.scale = {1, 1}, .ratio = {1, 1}})(counting({1, 1, 9})), {{{4}}}));
 }
 
+TEST_CASE("resizing keeps the values of an image of more than 8 bits") {
+  const Tensor image = numbers({{{40000, 40002}}, {{16777217, 16777217}}}, DType::Int32);
+  CHECK(is_identical(data::Resize({1, 1})(image), numbers({{{40001}}, {{16777217}}}, DType::Int32)));
+  CHECK(is_identical(data::Resize({1, 4}, {.interpolation = Interpolation::Nearest})(image).slice(2, 0, 4, 2),
+                     image));
+}
+
 TEST_CASE("transforms refuse what is not an image, and name the example") {
   const Tensor image = counting({1, 2, 2});
   CHECK_ERROR(data::Resize(2)(counting({2, 2})), "Resize: the input [2, 2] is not an image");

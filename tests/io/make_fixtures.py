@@ -1,11 +1,10 @@
-"""Writes the files in fixtures/ with safetensors, NumPy, PyTorch and Pillow, for the tests to read."""
+"""Writes the tensors in fixtures/ with safetensors, NumPy and PyTorch, for the tests to read."""
 
 import pickle
 from pathlib import Path
 
 import numpy as np
 import torch
-from PIL import Image
 from safetensors.torch import save_file
 
 FOLDER = Path(__file__).with_name("fixtures")
@@ -40,24 +39,6 @@ def write_pickles() -> None:
     (FOLDER / "weights.pkl").write_bytes(pickle.dumps({"x": [1.0]}))
 
 
-def write_images() -> None:
-    """decoded.safetensors has what Pillow reads from each."""
-    rows, columns = np.mgrid[:12, :20]
-    image = Image.fromarray(np.dstack([rows * 20, columns * 12, 255 - rows * 5 - columns * 7]).astype("u1"))
-    image.save(FOLDER / "baseline.jpg", quality=90, comment=b"\xff\xd9")  # as a thumbnail would end
-    image.save(FOLDER / "progressive.jpg", quality=90, progressive=True)
-    image.convert("CMYK").save(FOLDER / "cmyk.jpg", quality=90)
-    for mode in "RGB", "RGBA", "L", "P":
-        image.convert(mode).save(FOLDER / f"{mode.lower()}.png")
-    decoded = {
-        path.name: torch.tensor(np.array(Image.open(path).convert("RGB"))).permute(2, 0, 1).contiguous()
-        for path in FOLDER.iterdir()
-        if path.suffix in (".jpg", ".png")
-    }
-    save_file(decoded, FOLDER / "decoded.safetensors")
-
-
 write_tensors()
 write_arrays()
 write_pickles()
-write_images()

@@ -62,6 +62,15 @@ TEST_CASE("NumPy's arrays load in every version, type, byte order and layout") {
   CHECK(holds(load_parts(R"({"shape":(1L,2L),"fortran_order":True,"descr":"u1"})", "\x01\x02"), {{1, 2}}));
 }
 
+TEST_CASE("NumPy's uint64 is read as int64, if it fits") {
+  const auto read = [](const std::string& order) {
+    return load_parts("{'descr': '" + order + "u8', 'fortran_order': False, 'shape': ()}",
+                      '\x7f' + std::string(7, '\xff'));
+  };
+  CHECK(is_identical(read(">"), tensor(INT64_MAX)));
+  CHECK_ERROR(read("<"), "the uint64 value 18446744073709551487 does not fit int64");
+}
+
 TEST_CASE("a saved .npy has the bytes that NumPy writes") {
   const TemporaryFolder folder;
   io::save(counting({2, 3}).t().contiguous().t(), folder / "x.NPY");

@@ -171,8 +171,7 @@ TEST_CASE("a header that lies is refused before any tensor is allocated") {
   CHECK_ERROR(load_bytes(length_field(UINT64_MAX) + "{}"), "more than the limit of 16777216");
   CHECK_ERROR(load_one("F32", "[1000000000]", "[0,4000000000]"),
               "4000000000 bytes of data, but only 8 follow");
-  CHECK_ERROR(load_one("F32", "[3]", "[0,8]"),
-              "'w': float32 [3] takes 12 bytes, but data_offsets are [0, 8]");
+  CHECK_ERROR(load_one("F32", "[3]", "[0,8]"), "'w': F32 [3] takes 12 bytes, but data_offsets are [0, 8]");
   CHECK_ERROR(load_one("F32", "[2]", "[8,0]"), "data_offsets are [8, 0]");
   CHECK_ERROR(load_one("F32", "[1]", "[4,8]"), "'w' starts at byte 4 of the data");
   CHECK_ERROR(load_one("F32", "[4294967296,4294967296]", "[0,0]"), "overflows");
@@ -180,6 +179,20 @@ TEST_CASE("a header that lies is refused before any tensor is allocated") {
   for (const char* shape : {"[-2]", "[2.0]", R"(["2"])", "[null]", "[18446744073709551615]"})
     CHECK_ERROR(load_one("F32", shape, "[0,8]"), "shape must hold whole numbers");
   CHECK(cpu::memory_stats().peak_allocated_bytes == before);
+}
+
+TEST_CASE("integers of a kind that no dtype has are widened, if they fit") {
+  const std::string data("\xfd\xff\xff\xff\x02\0\0\0", 8);
+  const auto read = [&](const char* dtype, const char* shape) {
+    return load_one(dtype, shape, "[0,8]", data).at("w");
+  };
+  CHECK(is_identical(read("I8", "[2,4]"), tensor({{-3, -1, -1, -1}, {2, 0, 0, 0}}).to(DType::Int32)));
+  CHECK(is_identical(read("I16", "[4]"), tensor({-3, -1, 2, 0}).to(DType::Int32)));
+  CHECK(is_identical(read("U16", "[4]"), tensor({65533, 65535, 2, 0}).to(DType::Int32)));
+  CHECK(is_identical(read("U32", "[2]"), tensor({int64_t{4294967293}, int64_t{2}})));
+  CHECK(is_identical(read("U64", "[1]"), tensor({int64_t{0x2fffffffd}})));
+  CHECK_ERROR(load_one("U64", "[1]", "[0,8]", std::string(8, '\xff')),
+              "'w': the uint64 value 18446744073709551615 does not fit");
 }
 
 TEST_CASE("a malformed header is explained") {

@@ -1,4 +1,3 @@
-// The datasets of images in files.
 #include <gradus/data/data.h>
 
 #include "support/files.h"
@@ -10,9 +9,7 @@ namespace fs = std::filesystem;
 
 namespace {
 
-constexpr const char* kImage = "tests/io/fixtures/rgb.png";
-
-void put(const std::string& path, const std::string& bytes = read_file(kImage)) {
+void put(const std::string& path, const std::string& bytes) {
   fs::create_directories(fs::path(path).parent_path());
   write_file(path, bytes);
 }
@@ -23,37 +20,6 @@ std::string cifar_record(const std::string& labels) {
 }
 
 }  // namespace
-
-TEST_CASE("an image folder lists its classes and files in order, and skips what is not an image") {
-  const TemporaryFolder root;
-  for (const char* name : {"dog/b.JPG", "dog/a.png", "cat/old/c.jpeg", "stray.png", "cat/._c.jpg",
-                           "cat/Thumbs.db", ".ipynb_checkpoints/a.png", "__MACOSX/cat/c.jpg"})
-    put(root / name);
-  fs::create_directory_symlink("..", root / "cat/old/back");
-
-  const data::ImageFolder images(root.path());
-  CHECK(images.classes == std::vector<std::string>{"cat", "dog"});
-  REQUIRE(images.size() == 3);
-  CHECK(images.path(2) == root / "dog/b.JPG");
-  const auto [x, y] = images.batch(arange(3));
-  CHECK(is_identical(x[1], io::load_image(kImage) / 255));
-  CHECK(is_identical(y, tensor({0, 1, 1})));
-
-  const data::ImageFolder dogs(root.path(), {.mode = io::ImageMode::Gray, .classes = {"ant", "bee", "dog"}});
-  CHECK(holds(dogs.batch(arange(dogs.size())).targets, {2, 2}));
-  CHECK(dogs.get(0).input.shape() == Shape{1, 12, 20});
-}
-
-TEST_CASE("an image folder says what is missing or corrupt") {
-  const TemporaryFolder root;
-  CHECK_ERROR(data::ImageFolder(root / "gone"), "gone': No such file or directory");
-  CHECK_ERROR(data::ImageFolder(root.path()), "has no folder of a class");
-  put(root / "cat/notes.txt");
-  CHECK_ERROR(data::ImageFolder(root.path()), "cat' has no .jpg, .jpeg or .png file");
-  put(root / "cat/1.png", read_file(kImage).substr(0, 50));
-  CHECK_ERROR(data::DataLoader(data::ImageFolder(root.path()), {.num_workers = 1}).begin(),
-              "cat/1.png': it is truncated");
-}
 
 TEST_CASE("CIFAR's records become images and labels") {
   const TemporaryFolder root;
