@@ -1,9 +1,9 @@
 // Format 1: the metadata has "gradus_checkpoint": "1". Each part's state stands under "<name>.<key>",
 // and the default generator's under "default_generator.<key>" with one element for each rank.
 #include <gradus/io/file.h>
+#include <gradus/io/file_names.h>
 #include <gradus/io/io.h>
 #include <gradus/io/state_reader.h>
-#include <gradus/io/text.h>
 #include <gradus/ops/ops.h>
 #include <gradus/train/checkpoint.h>
 
@@ -93,8 +93,7 @@ Part::Part(std::string name, double& number)
 
 Checkpoint::Checkpoint(std::string path, std::vector<Part> parts, const CheckpointOptions& options)
     : path_(std::move(path)), parts_(std::move(parts)), world_(options.world) {
-  GRADUS_CHECK(!detail::has_extension(path_, ".npz") && !detail::has_extension(path_, ".npy"),
-               "Checkpoint: '{}' has the name of a NumPy file, but a checkpoint is safetensors", path_);
+  detail::check_safetensors_name("Checkpoint", path_);
   std::set<std::string> names{kGenerator};
   for (const Part& part : parts_) {
     GRADUS_CHECK(!part.name_.empty() && part.name_.find('.') == std::string::npos,
