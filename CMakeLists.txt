@@ -41,8 +41,6 @@ else()
   target_link_options(gradus INTERFACE ${gradus_link_options})
 endif()
 set_target_properties(gradus PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION})
-# On a corrupt JPEG, stb's arithmetic overflows.
-set_source_files_properties(io/image.cpp PROPERTIES COMPILE_OPTIONS -fwrapv)
 
 include(cmake/CpuKernels.cmake)
 include(cmake/Cuda.cmake)

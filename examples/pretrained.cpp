@@ -41,7 +41,7 @@ void classify(const Settings& settings) {
   model.to(settings.device);
   model.eval();
   const NoGrad no_grad;
-  const Tensor image = example::central_view(settings.size)(io::load_image(settings.image) / 255);
+  const Tensor image = example::central_view(settings.size)(io::load_image(settings.image, {.scale = true}));
   const Tensor chances = softmax(model(image.unsqueeze(0).to(settings.device))[0], 0);
 
   const io::Metadata names = io::load_metadata(settings.weights);
