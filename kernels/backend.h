@@ -144,8 +144,10 @@ class Backend {
   virtual void pool_scatter(const Pooling& pooling, const Array& grad, const Array& winners,
                             const Array& out) = 0;
 
-  /// The mean and the biased variance of each channel of [N, C, ...].
-  virtual void channel_moments(const Array& x, const Array& mean, const Array& variance) = 0;
+  /// The mean and the biased variance of each channel of [N, C, ...], and 1 / sqrt(variance + eps). The
+  /// variance is float64, since it may not fit where the others do.
+  virtual void channel_moments(const Array& x, double eps, const Array& mean, const Array& variance,
+                               const Array& inverse_deviation) = 0;
   /// (x - mean) * inverse_deviation * weight + bias.
   virtual void batch_norm(const Array& x, const ChannelNorm& norm, const Array& out) = 0;
   /// `x_grad` may be undefined. With `batch_statistics`, it includes the path through those.

@@ -63,6 +63,13 @@ GRADUS_FORMULA(Clamp, Numbers, (V x, V low, V high), Minimum::apply(Maximum::app
 GRADUS_FORMULA(Axpby, Numbers, (V a, V x, V b, V y), a * x + b * y)
 GRADUS_FORMULA(MaskedScale, Floats, (V x, V mask, V scale), x * (mask * scale))
 
+// a * b / c. The quotient of two numbers on one side of 1 stays in range.
+GRADUS_FORMULA(ProductOver, Floats, (V a, V b, V c),
+               select((abs(b) < 1 && abs(c) < 1) || (abs(b) >= 1 && abs(c) >= 1), b / c * a, a / c * b))
+// What to divide by to bring a magnitude between `low` and `high`.
+GRADUS_FORMULA(Unit, Floats, (V size, V low, V high),
+               select((size > 0 && size < low) || (size > high && size < V(INFINITY)), size, V(1)))
+
 // Activations that multiply x by a gate. The normal distribution and its density work on x / sqrt(2)
 // alike, so that a formula with both takes one exponential.
 GRADUS_FORMULA(NormalCdf,   Floats, (V x), erfc(x * V(-0.7071067811865476)) * V(0.5))
@@ -72,6 +79,7 @@ GRADUS_FORMULA(Hardsigmoid, Floats, (V x), Clamp::apply(x + 3, V(0), V(6)) / 6)
 GRADUS_FORMULA(Gelu,        Floats, (V x), x * NormalCdf::apply(x))
 GRADUS_FORMULA(GeluTanh,    Floats, (V x), x * TanhGate::apply(x))
 GRADUS_FORMULA(Silu,        Floats, (V x), x / (exp(-x) + 1))
+GRADUS_FORMULA(Mish,        Floats, (V x), x * tanh(-LogSigmoid::apply(-x)))
 GRADUS_FORMULA(Hardswish,   Floats, (V x), x * Hardsigmoid::apply(x))
 
 // Leak is leaky_relu if `value` is x, and its gradient if that is the output's.
@@ -91,13 +99,15 @@ GRADUS_FORMULA(TanhBackward,    Floats, (V grad, V y), grad * (V(1) - y * y))
 GRADUS_FORMULA(SigmoidBackward, Floats, (V grad, V y), grad * y * (V(1) - y))
 GRADUS_FORMULA(SinBackward,     Floats, (V grad, V x), grad * cos(x))
 GRADUS_FORMULA(CosBackward,     Floats, (V grad, V x), -grad * sin(x))
+GRADUS_FORMULA(AtanBackward,    Floats, (V grad, V x), select(abs(x) > 1, grad / x / (x + V(1) / x), grad / (x * x + 1)))
 
 // GateSlope is the derivative of x * gate, where the gate is sigmoid(u) and `rate` is x * du/dx.
 GRADUS_FORMULA(GateSlope,         Floats, (V gate, V rate), gate * (rate * (V(1) - gate) + 1))
 GRADUS_FORMULA(SiluBackward,      Floats, (V grad, V x), grad * GateSlope::apply(Sigmoid::apply(x), x))
 GRADUS_FORMULA(GeluBackward,      Floats, (V grad, V x), grad * (NormalCdf::apply(x) + x * NormalPdf::apply(x)))
 GRADUS_FORMULA(GeluTanhBackward,  Floats, (V grad, V x),
-               grad * GateSlope::apply(TanhGate::apply(x), x * (x * x * V(0.21406444881780076) + V(1.5957691216057308))))
+               grad * GateSlope::apply(TanhGate::apply(x),  // which is flat long before the cube overflows
+                                       select(abs(x) > 30, V(0), x * (x * x * V(0.21406444881780076) + V(1.5957691216057308)))))
 GRADUS_FORMULA(HardswishBackward, Floats, (V grad, V x), select(x <= -3, V(0), select(x < 3, grad * (x / 3 + V(0.5)), grad)))
 GRADUS_FORMULA(EluBackward,       Floats, (V grad, V x, V alpha),
                grad * select(x > 0, V(1), exp(Minimum::apply(x, V(0))) * alpha))

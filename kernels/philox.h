@@ -48,6 +48,16 @@ GRADUS_HOST_DEVICE inline RandomBits philox(uint64_t seed, uint64_t counter) {
   return x;
 }
 
+/// One of a draw's Integers, from a random word. Words past the last whole multiple of the range would
+/// favour its start, and so they seed another.
+GRADUS_HOST_DEVICE inline int64_t integer_from(const Draw& draw, uint64_t word) {
+  for (uint64_t attempt = 1;; ++attempt) {
+    const uint64_t rest = word % draw.range;
+    if (word - rest <= 0 - draw.range) return static_cast<int64_t>(static_cast<uint64_t>(draw.low) + rest);
+    word = philox(draw.seed + attempt, word).first_half();
+  }
+}
+
 /// A number in [0, 1) from the top bits.
 GRADUS_HOST_DEVICE inline float unit_interval(uint32_t bits) {
   return static_cast<float>(static_cast<int32_t>(bits >> 8)) * 0x1p-24F;

@@ -1,4 +1,5 @@
 #include <gradus/core/check.h>
+#include <gradus/kernels/float_format.h>
 #include <gradus/nn/init.h>
 #include <gradus/ops/in_place.h>
 #include <gradus/ops/random.h>
@@ -6,17 +7,34 @@
 #include <algorithm>
 #include <cmath>
 #include <numbers>
+#include <utility>
 
 namespace gradus::nn::init {
 namespace {
 
-// x = draw() * scale + shift, rounded to the dtype of `x` only at the end.
-Tensor fill_random(const char* op, const Tensor& x, decltype(randn)& draw, double scale, double shift) {
+// 2 * (draw() * half_scale + half_shift), in the dtype that `x` is computed in. The whole scale may not fit.
+Tensor drawn_for(const Tensor& x, decltype(randn)& draw, double half_scale, double half_shift) {
+  const Tensor values = draw(x.shape(), {.dtype = detail::compute_type(x.dtype()), .device = x.device()});
+  return scale_(scale_(values, half_scale) += half_shift, 2);
+}
+
+DType float_dtype(const char* op, const Tensor& x) {
   const DType dtype = detail::array_of(x, op).dtype();
   GRADUS_CHECK(is_floating_point(dtype), "{}: the tensor is {}, not floating-point", op, dtype);
-  const Tensor values = draw(x.shape(), {.dtype = detail::compute_type(dtype), .device = x.device()});
-  x.detach().copy_(scale_(values, scale) += shift);
-  return x;
+  return dtype;
+}
+
+// The least and the greatest number of `dtype` that a draw from [low, high) may round to.
+std::pair<double, double> uniform_bounds(DType dtype, double low, double high) {
+  const kernels::FloatFormat format(dtype);
+  GRADUS_CHECK(
+      low <= high && -format.nearest(low) <= format.largest() && format.nearest(high) <= format.largest(),
+      "uniform_: [{}, {}] is not a finite range of {}", low, high, dtype);
+  if (low == high) return {low, high};
+  const double least = std::max(format.at_least(low), -format.largest());
+  GRADUS_CHECK(least < high, "uniform_: no {} lies in [{}, {}); widen the range or the dtype", dtype, low,
+               high);
+  return {least, std::max(least, format.below(format.nearest(high)))};
 }
 
 Tensor centred_uniform(const Tensor& x, double deviation) {
@@ -51,14 +69,16 @@ Tensor zeros_(const Tensor& x) { return constant_(x, 0); }
 Tensor ones_(const Tensor& x) { return constant_(x, 1); }
 
 Tensor uniform_(const Tensor& x, double low, double high) {
-  GRADUS_CHECK(low <= high && std::isfinite(high - low), "uniform_: [{}, {}] is not a finite range", low,
-               high);
-  return fill_random("uniform_", x, rand, high - low, low);
+  const auto [least, greatest] = uniform_bounds(float_dtype("uniform_", x), low, high);
+  x.detach().copy_(clamp_(drawn_for(x, rand, high / 2 - low / 2, low / 2), least, greatest));
+  return x;
 }
 
 Tensor normal_(const Tensor& x, double mean, double deviation) {
   GRADUS_CHECK(deviation >= 0, "normal_: the deviation {} must be at least 0", deviation);
-  return fill_random("normal_", x, randn, deviation, mean);
+  float_dtype("normal_", x);
+  x.detach().copy_(drawn_for(x, randn, deviation / 2, mean / 2));
+  return x;
 }
 
 double calculate_gain(Nonlinearity nonlinearity, double negative_slope) {

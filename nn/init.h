@@ -16,7 +16,7 @@ Tensor constant_(const Tensor& x, const Scalar& value);
 Tensor zeros_(const Tensor& x);
 /// Fills with 1.
 Tensor ones_(const Tensor& x);
-/// Draws uniformly between `low` and `high`.
+/// Draws uniformly from [`low`, `high`). No value rounds out of that range, in any dtype.
 Tensor uniform_(const Tensor& x, double low = 0, double high = 1);
 /// Draws from a normal distribution.
 Tensor normal_(const Tensor& x, double mean = 0, double deviation = 1);

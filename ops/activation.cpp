@@ -13,6 +13,7 @@ namespace gradus {
 using detail::Elementwise;
 using detail::Reads;
 using detail::unary;
+using detail::widened;
 
 Tensor relu(const Tensor& x) {
   return unary(
@@ -48,9 +49,15 @@ Tensor gelu_gradient(const Tensor& grad, const Tensor& x) {
 }
 
 Tensor gelu_tanh_gradient(const Tensor& grad, const Tensor& x) {
-  const Tensor linear = x * (2 * std::numbers::sqrt2 * std::numbers::inv_sqrtpi);
-  const Tensor cubic = linear * square(x) * 0.044715;
+  const Tensor near = hardtanh(x, {-30, 30});  // the gate is flat long before the cube overflows
+  const Tensor linear = near * (2 * std::numbers::sqrt2 * std::numbers::inv_sqrtpi);
+  const Tensor cubic = linear * square(near) * 0.044715;
   return gate_slope(sigmoid(linear + cubic), linear + cubic * 3) * grad;
+}
+
+Tensor mish_gradient(const Tensor& grad, const Tensor& x) {
+  const Tensor gate = tanh(-logsigmoid(-x));
+  return (gate + (1 - square(gate)) * sigmoid(x) * x) * grad;
 }
 
 // `value` where x is positive, and value * slope elsewhere.
@@ -60,7 +67,8 @@ Tensor leak(const char* op, const Tensor& value, const Tensor& x, const TensorOr
   return record(op, in.apply(Formula::Leak),
                 {in.input(0, in.requires_grad(2)), saved(signs), in.input(2, true)}, [op](Backward& b) {
                   if (b.wants(0)) b.give(0, leak(op, b.grad(), b.input(1), b.input(2)));
-                  if (b.wants(2)) detail::give_summed(b, 2, where(b.input(1) > 0, 0, b.input(0) * b.grad()));
+                  if (b.wants(2))
+                    detail::give_summed(b, 2, where(b.input(1) > 0, 0, b.input(0) * widened(b.grad())));
                 });
 }
 
@@ -92,16 +100,14 @@ Tensor silu(const Tensor& x) {
                 Formula::SiluBackward});
 }
 
-Tensor mish(const Tensor& x) {
-  array_of(x, "mish");
-  return x * tanh(softplus(x));
-}
+Tensor mish(const Tensor& x) { return unary("mish", Formula::Mish, x, {Reads::Input, mish_gradient}); }
 
 Tensor glu(const Tensor& x, Integer dim) {
   const Shape& shape = detail::float_array(x, "glu").shape();
   const int64_t size = shape.empty() ? 1 : shape[wrap_dim("glu", dim, shape)];
   GRADUS_CHECK(size % 2 == 0, "glu: dimension {} of {} does not split into halves", dim, shape);
-  return narrow(x, dim, 0, size / 2) * sigmoid(narrow(x, dim, size / 2, size / 2));
+  const Tensor wide = widened(x);
+  return (narrow(wide, dim, 0, size / 2) * sigmoid(narrow(wide, dim, size / 2, size / 2))).to(x.dtype());
 }
 
 Tensor leaky_relu(const Tensor& x, const LeakyReluOptions& options) {
@@ -126,14 +132,14 @@ Tensor elu(const Tensor& x, const EluOptions& options) {
                 [alpha = options.alpha](Backward& b) {
                   const Tensor x = b.input(0);
                   if (is_grad_enabled())
-                    return b.give(0, where(x > 0, 1, exp(clamp_max(x, 0)) * alpha) * b.grad());
+                    return b.give(0, where(x > 0, 1, exp(clamp_max(widened(x), 0)) * alpha) * b.grad());
                   b.give(0, Elementwise("elu", {b.grad(), x, alpha}).apply(Formula::EluBackward));
                 });
 }
 
 Tensor selu(const Tensor& x) {
-  array_of(x, "selu");
-  return elu(x, {.alpha = 1.6732632423543772}) * 1.0507009873554805;
+  const DType dtype = Elementwise("selu", {x}).dtype_of(Formula::Elu);
+  return (elu(widened(x), {.alpha = 1.6732632423543772}) * 1.0507009873554805).to(dtype);
 }
 
 Tensor softplus(const Tensor& x, const SoftplusOptions& options) {
@@ -143,7 +149,10 @@ Tensor softplus(const Tensor& x, const SoftplusOptions& options) {
       {saved(x)}, [options](Backward& b) {
         const Tensor x = b.input(0);
         const auto [beta, threshold] = options;
-        if (is_grad_enabled()) return b.give(0, where(x * beta > threshold, 1, sigmoid(x * beta)) * b.grad());
+        if (is_grad_enabled()) {
+          const Tensor scaled = widened(x) * beta;
+          return b.give(0, where(scaled > threshold, 1, sigmoid(scaled)) * b.grad());
+        }
         b.give(0, Elementwise("softplus", {b.grad(), x, beta, threshold}).apply(Formula::SoftplusBackward));
       });
 }

@@ -1,14 +1,20 @@
+#include <gradus/kernels/float_format.h>
 #include <gradus/ops/arithmetic.h>
 #include <gradus/ops/compare.h>
 #include <gradus/ops/creation.h>
 #include <gradus/ops/elementwise.h>
+#include <gradus/ops/headroom.h>
 #include <gradus/ops/logic.h>
+#include <gradus/ops/precision.h>
 #include <gradus/ops/unary.h>
 
 namespace gradus {
 
 using detail::Elementwise;
 using detail::give_summed;
+using detail::grad_for;
+using detail::product_over;
+using detail::widened;
 
 Tensor add(const TensorOrScalar& a, const TensorOrScalar& b) {
   Elementwise in("add", {a, b});
@@ -31,10 +37,20 @@ Tensor mul(const TensorOrScalar& a, const TensorOrScalar& b) {
   Elementwise in("mul", {a, b});
   return record("mul", in.apply(Formula::Mul),
                 {in.input(0, in.requires_grad(1)), in.input(1, in.requires_grad(0))}, [](Backward& b) {
-                  if (b.wants(0)) give_summed(b, 0, b.input(1) * b.grad());
-                  if (b.wants(1)) give_summed(b, 1, b.input(0) * b.grad());
+                  if (b.wants(0)) give_summed(b, 0, b.input(1) * grad_for(b, 0));
+                  if (b.wants(1)) give_summed(b, 1, b.input(0) * grad_for(b, 1));
                 });
 }
+
+namespace {
+
+// A saved operand in the dtype that its op worked in.
+Tensor wide_input(const Backward& b, size_t input) {
+  const Tensor x = b.input(input);
+  return x.to(promote_types(x.dtype(), detail::compute_type(b.grad().dtype())));
+}
+
+}  // namespace
 
 Tensor div(const TensorOrScalar& a, const TensorOrScalar& b) {
   Elementwise in("div", {a, b});
@@ -42,8 +58,11 @@ Tensor div(const TensorOrScalar& a, const TensorOrScalar& b) {
                 {in.input(0, in.requires_grad(1)), in.input(1, in.requires_grad(0) || in.requires_grad(1))},
                 [](Backward& b) {
                   const Tensor divisor = b.input(1);
-                  if (b.wants(0)) give_summed(b, 0, b.grad() / divisor);
-                  if (b.wants(1)) give_summed(b, 1, -(b.input(0) / divisor / divisor) * b.grad());
+                  if (b.wants(0)) give_summed(b, 0, grad_for(b, 0) / divisor);
+                  if (!b.wants(1)) return;
+                  const Tensor terms =
+                      product_over("div", b.grad(), wide_input(b, 0) / wide_input(b, 1), divisor);
+                  b.give(1, -detail::sum_to(terms, b.input_shape(1)));
                 });
 }
 
@@ -69,7 +88,10 @@ Tensor pow_of_number(const Tensor& base, const Scalar& number) {
                "pow: the {} tensor {} cannot take the power {}", base.dtype(), base.shape(), number);
   return record("pow", power_values(in, base, exponent), {saved(base)}, [exponent](Backward& b) {
     if (exponent == 0) return b.give(0, wrap(kernels::filled(kernels::empty_like(array_of(b.grad())), 0)));
-    b.give(0, pow(b.input(0), exponent - 1) * exponent * b.grad());
+    const Tensor x = widened(b.input(0));
+    // One power below a negative one may not fit.
+    if (exponent < 0) return b.give(0, product_over("pow", b.grad(), pow(x, exponent), x) * exponent);
+    b.give(0, pow(x, exponent - 1) * b.grad() * exponent);
   });
 }
 
@@ -81,12 +103,13 @@ Tensor pow(const TensorOrScalar& base, const TensorOrScalar& exponent) {
   Elementwise in("pow", {base, exponent});
   return record("pow", in.apply(Formula::Pow), {in.input(0, true), in.input(1, true)},
                 SaveOutput{in.requires_grad(1)}, [](Backward& b) {
-                  const Tensor x = b.input(0).to(b.grad().dtype());
-                  const Tensor n = b.input(1).to(b.grad().dtype());
-                  if (b.wants(0)) give_summed(b, 0, where(n == 0, 0, n * pow(x, n - 1)) * b.grad());
+                  const Tensor x = wide_input(b, 0);
+                  const Tensor n = wide_input(b, 1);
+                  const Tensor grad = widened(b.grad());
+                  if (b.wants(0)) give_summed(b, 0, where(n == 0, 0, n * pow(x, n - 1)) * grad);
                   // 0 to a power that is not negative is flat in that power, though log(0) is infinite.
                   if (b.wants(1))
-                    give_summed(b, 1, where((x == 0) * (n >= 0), 0, b.output() * log(x)) * b.grad());
+                    give_summed(b, 1, where((x == 0) * (n >= 0), 0, log(x)) * grad * b.output());
                 });
 }
 
@@ -104,8 +127,8 @@ Tensor whole_division(const char* op, Formula formula, const TensorOrScalar& a, 
     if (b.wants(0)) give_summed(b, 0, grad);
     if (!b.wants(1)) return;
     if (is_flat) return give_summed(b, 1, grad);
-    const Tensor x = b.input(0);
-    const Tensor y = b.input(1);
+    const Tensor x = wide_input(b, 0);
+    const Tensor y = wide_input(b, 1);
     give_summed(b, 1, -(formula == Formula::Fmod ? trunc(x / y) : floor_divide(x, y)) * grad);
   });
 }
@@ -127,12 +150,15 @@ Tensor fmod(const TensorOrScalar& a, const TensorOrScalar& b) {
 Tensor atan2(const TensorOrScalar& y, const TensorOrScalar& x) {
   Elementwise in("atan2", {y, x});
   return record("atan2", in.apply(Formula::Atan2), {in.input(0, true), in.input(1, true)}, [](Backward& b) {
-    const Tensor y = b.input(0);
-    const Tensor x = b.input(1);
-    const Tensor squares = square(x) + square(y);
-    const Tensor share = b.grad() / where(squares == 0, 1, squares);  // the origin gets 0
-    if (b.wants(0)) give_summed(b, 0, x * share);
-    if (b.wants(1)) give_summed(b, 1, -y * share);
+    // In units of the longer side, the squares fit. The origin gets 0.
+    const Tensor longer = maximum(abs(wide_input(b, 0).detach()), abs(wide_input(b, 1).detach()));
+    const Tensor unit =
+        where(longer == 0, 1, clamp_max(longer, kernels::FloatFormat(longer.dtype()).largest()));
+    const Tensor y = b.input(0) / unit;
+    const Tensor x = b.input(1) / unit;
+    const Tensor squares = where(longer == 0, 1, square(x) + square(y));
+    if (b.wants(0)) give_summed(b, 0, product_over("atan2", b.grad(), x / squares, unit));
+    if (b.wants(1)) give_summed(b, 1, product_over("atan2", b.grad(), -y / squares, unit));
   });
 }
 

@@ -1,7 +1,9 @@
 #include <gradus/ops/arithmetic.h>
 #include <gradus/ops/batch_norm_relu.h>
 #include <gradus/ops/compare.h>
+#include <gradus/ops/headroom.h>
 #include <gradus/ops/in_place.h>
+#include <gradus/ops/precision.h>
 #include <gradus/ops/reduce.h>
 #include <gradus/ops/support.h>
 #include <gradus/ops/unary.h>
@@ -54,18 +56,24 @@ void fused_backward(Backward& b, const Settings& settings) {
 
 void composed_backward(Backward& b, const Settings& settings) {
   const bool training = settings.training;
-  const Tensor x = b.input(kX);
-  const Tensor grad = settings.then_relu ? where(b.output() <= 0, 0, b.grad()) : b.grad();
+  const Tensor x = detail::widened(b.input(kX));
+  const Tensor grad = detail::widened(settings.then_relu ? where(b.output() <= 0, 0, b.grad()) : b.grad());
   Dims others = detail::all_dims(x.dim());
   others.erase(1);
   Shape per_channel = detail::repeated(x.dim(), 1);
   per_channel[1] = x.size(1);
   const auto average = [&](const Tensor& values) { return mean(values, others, {.keepdim = true}); };
 
-  const Tensor centred = x - (training ? average(x) : reshape(b.input(kMean), per_channel));
-  const Tensor scale = training ? rsqrt(average(square(centred)) + settings.eps)
-                                : reshape(b.input(kInverseDeviation), per_channel);
-  const Tensor normal = centred * scale;
+  Tensor scale = reshape(b.input(kInverseDeviation), per_channel);
+  Tensor normal = (training ? detail::half_distances("batch_norm", x, others)
+                            : x / 2 - reshape(b.input(kMean), per_channel) / 2) *
+                  (scale * 2);
+  if (training) {
+    // This is 1, but carries the gradient of the deviation. Squares of the plain distances may not fit.
+    const Tensor correction = rsqrt(average(square(normal)) + scale * settings.eps * scale);
+    normal = normal * correction;
+    scale = scale * correction;
+  }
   if (b.wants(kX)) {
     const Tensor direction = training ? grad - average(grad) - normal * average(grad * normal) : grad;
     b.give(kX, direction * (settings.has_weight ? scale * reshape(b.input(kWeight), per_channel) : scale));
@@ -91,14 +99,17 @@ Tensor normalise(const Tensor& x, const Tensor& running_mean, const Tensor& runn
 
   const DType dtype = detail::compute_type(values.dtype());
   const Tensor mean = wrap(kernels::empty(values.size(1), dtype, values.device()));
-  const Tensor variance = wrap(kernels::empty_like(array_of(mean)));
+  Tensor inverse_deviation;
   if (training) {
     const int64_t count = values.numel() / std::max<int64_t>(values.size(1), 1);
     GRADUS_CHECK(count != 1,
                  "batch_norm: the input {} has one value a channel, which has no variance; train on a larger "
                  "batch, or call eval()",
                  values.shape());
-    kernels::backend(values).channel_moments(values, array_of(mean), array_of(variance));
+    const Tensor variance = wrap(kernels::empty_like(array_of(mean), DType::Float64));
+    inverse_deviation = wrap(kernels::empty_like(array_of(mean)));
+    kernels::backend(values).channel_moments(values, options.eps, array_of(mean), array_of(variance),
+                                             array_of(inverse_deviation));
     if (running_mean.defined() && count > 0) {
       const double share = options.momentum;
       axpby_(running_mean, share, mean, 1 - share);
@@ -107,9 +118,8 @@ Tensor normalise(const Tensor& x, const Tensor& running_mean, const Tensor& runn
     }
   } else {
     mean.copy_(running_mean);
-    variance.copy_(running_var);
+    inverse_deviation = rsqrt(running_var.detach().to(dtype) + options.eps);
   }
-  const Tensor inverse_deviation = rsqrt(variance + options.eps);
 
   Array out = kernels::empty_like(values);
   kernels::backend(out).batch_norm(values,

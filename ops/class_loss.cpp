@@ -33,7 +33,7 @@ Tensor weighted(const Tensor& x, const Tensor& weight, int64_t dim) {
   return x * reshape(weight, shape);
 }
 
-enum Input : size_t { kScores, kLabels, kWeight, kTotalWeight };
+enum Input : size_t { kScores, kLabels, kWeight, kMeanWeight };
 
 Tensor fused_gradient(const kernels::LabelLoss& loss, const Tensor& grad, const Tensor& x,
                       const Tensor& labels) {
@@ -48,8 +48,9 @@ Tensor composed_gradient(const kernels::LabelLoss& loss, const Tensor& grad, con
                          const Tensor& labels) {
   const int64_t dim = loss.indexing.dim;
   const kernels::LabelLoss linear{loss.indexing, false, loss.smoothing, loss.weight};
-  Tensor slopes = fused_gradient(linear, ones({}, {.device = x.device()}), x, labels);
-  if (loss.takes_logits) slopes = slopes - softmax(x, dim) * sum(slopes, dim, {.keepdim = true});
+  const Tensor scores = detail::widened(x);
+  Tensor slopes = fused_gradient(linear, ones({}, {.device = x.device()}), scores, labels);
+  if (loss.takes_logits) slopes = slopes - softmax(scores, dim) * sum(slopes, dim, {.keepdim = true});
   return slopes * where(labels == *loss.indexing.ignored, 0, grad);
 }
 
@@ -78,16 +79,19 @@ Tensor label_loss(const char* op, bool takes_logits, const Tensor& x, const Tens
                                     *both.selected(0, 1).reshaped(labels.shape()));
 
   const Reduction reduction = detail::checked_reduction(options.reduction);
-  const Tensor totals = reduction == Reduction::None ? wrap(terms.selected(dim, 0)) : sum(wrap(both), 1);
-  const Tensor total_weight = reduction == Reduction::Mean ? totals[1] : Tensor{};
+  const bool averages = reduction == Reduction::Mean;  // a ratio of means, which fit where sums may not
+  const Tensor totals = reduction == Reduction::None ? wrap(terms.selected(dim, 0))
+                        : averages                   ? mean(wrap(both), 1)
+                                                     : sum(wrap(both), 1);
+  const Tensor mean_weight = averages ? totals[1] : Tensor{};
   Tensor result = reduction == Reduction::None ? totals : totals[0];
-  if (reduction == Reduction::Mean) result = result / total_weight;
-  return record(op, result.to(x.dtype()), {saved(x), saved(labels), saved(weight), saved(total_weight)},
-                [=, has_weight = weight.defined()](Backward& b) {
+  if (averages) result = result / mean_weight;
+  return record(op, result.to(x.dtype()), {saved(x), saved(labels), saved(weight), saved(mean_weight)},
+                [=, has_weight = weight.defined(), count = labels.numel()](Backward& b) {
                   const kernels::LabelLoss loss{indexing, takes_logits, smoothing,
                                                 has_weight ? array_of(b.input(kWeight)) : Array{}};
                   Tensor grad = reduction == Reduction::None ? unsqueeze(b.grad(), dim) : b.grad();
-                  if (reduction == Reduction::Mean) grad = grad / b.input(kTotalWeight);
+                  if (averages) grad = grad / (b.input(kMeanWeight) * count);
                   const auto gradient = is_grad_enabled() ? composed_gradient : fused_gradient;
                   b.give(kScores, gradient(loss, grad, b.input(kScores), b.input(kLabels)));
                 });
@@ -110,9 +114,11 @@ Tensor cross_entropy(const Tensor& logits, const Tensor& target, const CrossEntr
     return label_loss("cross_entropy", true, logits, target, options);
 
   detail::check_target("cross_entropy", logits, target);
-  const Tensor p = share > 0 ? target * (1 - share) + share / static_cast<double>(logits.size(dim)) : target;
-  return detail::reduce_loss(-sum(weighted(log_softmax(logits, dim), options.weight, dim) * p, dim),
-                             options.reduction);
+  const Tensor given = detail::widened(target);
+  const Tensor p = share > 0 ? given * (1 - share) + share / static_cast<double>(logits.size(dim)) : given;
+  const Tensor log_q = log_softmax(detail::widened(logits), dim);
+  return detail::reduce_loss(-sum(weighted(log_q, options.weight, dim) * p, dim), options.reduction,
+                             promote_types(logits.dtype(), target.dtype()));
 }
 
 }  // namespace gradus

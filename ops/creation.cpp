@@ -46,6 +46,9 @@ Array tabulate(const Shape& shape, const auto& value) {
   return values;
 }
 
+// What to divide by so that the distance between two numbers fits.
+double unit_between(double start, double end) { return std::isfinite(end - start) ? 1 : 2; }
+
 }  // namespace
 
 detail::NestedList::NestedList(std::initializer_list<NestedList> rows) {
@@ -135,10 +138,11 @@ Tensor arange(const Scalar& start, const Scalar& end, const Scalar& step, const 
   GRADUS_CHECK(count >= 0 && count < 0x1p62L, "arange: steps of {} do not lead from {} to {}", step, start,
                end);
   if (is_floating_point(promote_types(start.dtype(), promote_types(end.dtype(), step.dtype())))) {
-    const double length = std::ceil((end.to<double>() - start.to<double>()) / step.to<double>());
-    const auto value = [&](int64_t i) {
-      return start.to<double>() + static_cast<double>(i) * step.to<double>();
-    };
+    const double unit = unit_between(start.to<double>(), end.to<double>());
+    const double first = start.to<double>() / unit;
+    const double stride = step.to<double>() / unit;
+    const double length = std::ceil((end.to<double>() / unit - first) / stride);
+    const auto value = [&](int64_t i) { return (first + static_cast<double>(i) * stride) * unit; };
     return finish(tabulate<double>(static_cast<int64_t>(length), value), DType::Float32, options);
   }
   const auto value = [&](int64_t i) {
@@ -153,11 +157,12 @@ Tensor arange(const Scalar& start, const Scalar& end, const Scalar& step, const 
 Tensor linspace(double start, double end, Integer steps, const TensorOptions& options) {
   GRADUS_CHECK(steps >= 0, "linspace: the number of steps, {}, is negative", steps);
   const double last = static_cast<double>(std::max<int64_t>(steps - 1, 1));
-  const double step = (end - start) / last;
+  const double unit = unit_between(start, end);
+  const double step = (end / unit - start / unit) / last;
   // Each half counts from its own end, so that both ends are exact.
   const auto value = [&](int64_t index) {
     const auto i = static_cast<double>(index);
-    return 2 * i < last ? start + i * step : end - (last - i) * step;
+    return 2 * i < last ? start + i * step * unit : end - (last - i) * step * unit;
   };
   return finish(tabulate<double>(steps, value), DType::Float32, options);
 }

@@ -1,4 +1,8 @@
 #include <gradus/ops/elementwise.h>
+#include <gradus/ops/precision.h>
+
+#include <cfloat>
+#include <cmath>
 
 namespace gradus::detail {
 namespace {
@@ -16,6 +20,11 @@ Scalar as_number(const Tensor& tensor) {
   return is_floating_point(tensor.dtype()) ? Scalar(tensor.item<double>()) : Scalar(tensor.item<int64_t>());
 }
 
+bool is_outside_float32(double number) {
+  const double size = std::abs(number);
+  return (size > 0 && size < FLT_MIN) || (size > FLT_MAX && size <= DBL_MAX);
+}
+
 }  // namespace
 
 Elementwise::Elementwise(const char* op, std::initializer_list<TensorOrScalar> operands, size_t conditions)
@@ -30,10 +39,13 @@ Elementwise::Elementwise(const char* op, std::initializer_list<TensorOrScalar> o
     if (tensors_[i] == nullptr) {
       operands_[i] = operand.number();
       of_numbers = promote_types(of_numbers, default_dtype(operand.number()));
+      needs_float64_ |= is_outside_float32(operand.number().to<double>());
       continue;
     }
     const Array& values = array_of(*tensors_[i], op);
     operands_[i] = values;
+    if (values.dtype() == DType::Float64 && values.dim() == 0 && values.device().is_cpu())
+      needs_float64_ |= is_outside_float32(*values.data<double>());
     DType& promoted = values.dim() > 0 ? of_arrays : of_points;
     if (i >= conditions) promoted = promote_types(promoted, values.dtype());
     if (model_ == nullptr) model_ = &values;
@@ -75,10 +87,12 @@ Tensor Elementwise::apply(Formula formula, DType result) const {
 }
 
 void Elementwise::apply_into(Formula formula, const Array& out) const {
-  kernels::backend(out).map(formula, dtype_of(formula), {operands_.data(), count_}, out);
+  kernels::backend(out).map(formula, needs_float64_ ? DType::Float64 : dtype_of(formula),
+                            {operands_.data(), count_}, out);
 }
 
 void Elementwise::round_operands() {
+  needs_float64_ = false;
   if (!is_floating_point(dtype_) || compute_type(dtype_) == dtype_) return;
   for (size_t i = 0; i < count_; ++i) {
     if (operands_[i].array == nullptr) {
@@ -92,8 +106,13 @@ void Elementwise::round_operands() {
 
 OpInput Elementwise::input(size_t index, bool save) {
   if (tensors_[index] != nullptr) return saved(*tensors_[index], save);
-  if (save && is_grad_enabled()) made_[index] = as_tensor(operands_[index].number, compute_type(dtype_));
+  if (save && is_grad_enabled())
+    made_[index] = as_tensor(operands_[index].number, needs_float64_ ? DType::Float64 : compute_type(dtype_));
   return saved(made_[index], save);
+}
+
+Tensor grad_for(const Backward& b, size_t input) {
+  return b.input_shape(input) == b.grad().shape() ? b.grad() : widened(b.grad());
 }
 
 Tensor unary(const char* op, Formula formula, const Tensor& x, const Derivative& derivative) {
@@ -102,7 +121,7 @@ Tensor unary(const char* op, Formula formula, const Tensor& x, const Derivative&
                 [derivative](Backward& b) {
                   const Tensor value = derivative.reads == Reads::Output ? b.output() : b.input(0);
                   if (!derivative.fused || is_grad_enabled())
-                    return b.give(0, derivative.composed(b.grad(), value));
+                    return b.give(0, derivative.composed(widened(b.grad()), widened(value)));
                   Array out = gradient_buffer(b, array_of(value));
                   kernels::map(*derivative.fused, {array_of(b.grad()), array_of(value)}, out);
                   b.give(0, wrap(std::move(out)));

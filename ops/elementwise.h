@@ -48,7 +48,12 @@ class Elementwise {
   const Array* model_ = nullptr;                    // gives the result its device and its layout
   std::optional<Shape> broadcast_shape_;            // only if that is not the model's
   DType dtype_ = DType::Bool;
+  bool needs_float64_ = false;  // for a number outside the range of float32
 };
+
+/// The gradient of an op's output, to multiply into that of `input`. It is widened if the products will be
+/// summed, since they may not fit 16 bits where their sum does.
+Tensor grad_for(const Backward& b, size_t input);
 
 /// Which value of an op of one input its derivative is written in.
 enum class Reads : uint8_t { Input, Output };

@@ -30,9 +30,11 @@ Tensor group_norm(const Tensor& x, Integer groups, const GroupNormOptions& optio
 
   const int64_t length = values.numel() / std::max<int64_t>(values.size(0) * groups, 1);
   Tensor y =
-      reshape(layer_norm(reshape(x, {values.size(0), groups, length}), length, {.eps = eps}), values.shape());
+      reshape(layer_norm(reshape(detail::widened(x), {values.size(0), groups, length}), length, {.eps = eps}),
+              values.shape());
   if (weight.defined()) y = y * along_channels("weight", weight);
-  return bias.defined() ? y + along_channels("bias", bias) : y;
+  if (bias.defined()) y = y + along_channels("bias", bias);
+  return y.to(x.dtype());
 }
 
 }  // namespace gradus

@@ -1,6 +1,7 @@
 #include <gradus/kernels/row_norm.h>
 #include <gradus/ops/arithmetic.h>
 #include <gradus/ops/composed.h>
+#include <gradus/ops/headroom.h>
 #include <gradus/ops/layer_norm.h>
 #include <gradus/ops/precision.h>
 #include <gradus/ops/reduce.h>
@@ -36,6 +37,15 @@ struct Norm {
     return result;
   }
 
+  // The kernel's inverse deviations, shaped to broadcast along the rows of `x`.
+  Tensor scales(const Array& x, const Array& statistics) const {
+    Shape kept = x.shape();
+    for (const int64_t dim : dims(x.dim())) kept[dim] = 1;
+    if (x.numel() == 0) return wrap(kernels::filled(kernels::empty(kept, statistics.dtype(), x.device()), 1));
+    const Array dense = kernels::contiguous(statistics.selected(1, 1), statistics.dtype());
+    return wrap(dense.view(kept, detail::dense_strides(kept, order(x))));
+  }
+
   kernels::RowNorm for_kernel(const Tensor& weight, const Array& statistics) const {
     return {shape.numel(), centres, eps,
             kernels::contiguous(detail::optional_array(weight), statistics.dtype()), statistics};
@@ -68,16 +78,18 @@ void fused_backward(Backward& b, const Norm& norm) {
 }
 
 void composed_backward(Backward& b, const Norm& norm) {
-  detail::give_composed(b, {b.input(kX), detail::input_if(b, kWeight, norm.has_weight)},
-                        [&](const std::vector<Tensor>& inputs) {
-                          const Tensor x = inputs[kX].to(detail::compute_type(inputs[kX].dtype()));
-                          const Dims dims = norm.dims(x.dim());
-                          const Tensor centred = norm.centres ? x - mean(x, dims, {.keepdim = true}) : x;
-                          const Tensor y =
-                              centred * rsqrt(mean(square(centred), dims, {.keepdim = true}) + norm.eps);
-                          return norm.has_weight ? y * inputs[kWeight] : y;
-                        });
-  if (b.wants(kBias)) detail::give_summed(b, kBias, b.grad());
+  // Distances are first brought near 1 by the kernel's factor, so that their squares fit.
+  const Tensor factor = norm.scales(array_of(b.input(kX)), array_of(b.input(kStatistics)));
+  const auto compose = [&](const std::vector<Tensor>& inputs) {
+    const Tensor x = detail::widened(inputs[kX]);
+    const Dims dims = norm.dims(x.dim());
+    const Tensor scaled = norm.centres ? detail::half_distances(norm.op, x, dims) * (factor * 2) : x * factor;
+    const Tensor y =
+        scaled * rsqrt(mean(square(scaled), dims, {.keepdim = true}) + factor * norm.eps * factor);
+    return norm.has_weight ? y * inputs[kWeight] : y;
+  };
+  detail::give_composed(b, {b.input(kX), detail::input_if(b, kWeight, norm.has_weight)}, compose);
+  if (b.wants(kBias)) detail::give_summed(b, kBias, detail::widened(b.grad()));
 }
 
 Tensor normalize_rows(const Norm& norm, const Tensor& x, const Tensor& weight, const Tensor& bias) {

@@ -1,9 +1,9 @@
+#include <gradus/kernels/float_format.h>
 #include <gradus/ops/compare.h>
 #include <gradus/ops/elementwise.h>
 #include <gradus/ops/logic.h>
 #include <gradus/ops/reduction.h>
 
-#include <cfloat>
 #include <cmath>
 
 namespace gradus {
@@ -29,12 +29,6 @@ Tensor count_true(const char* op, const Tensor& x, const Dims& dims, const Reduc
 }
 
 Tensor magnitude(const char* op, const Tensor& x) { return Elementwise(op, {x}).apply(Formula::Abs); }
-
-double largest(DType dtype) {
-  if (dtype == DType::Float16) return 0x1.ffcp15;
-  if (dtype == DType::BFloat16) return 0x1.fep127;
-  return dtype == DType::Float32 ? FLT_MAX : DBL_MAX;
-}
 
 Tensor closeness(const char* op, const Tensor& a, const Tensor& b, const CloseOptions& options) {
   const DType common = Elementwise(op, {a, b}).dtype();
@@ -90,9 +84,10 @@ Tensor isfinite(const Tensor& x) { return magnitude("isfinite", x) < INFINITY; }
 Tensor nan_to_num(const Tensor& x, const NanToNumOptions& options) {
   const DType dtype = array_of(x, "nan_to_num").dtype();
   if (!is_floating_point(dtype)) return x.clone();
+  const double largest = kernels::FloatFormat(dtype).largest();
   const Tensor numbers = where(isnan(x), options.nan, x);
-  return where(x == INFINITY, options.posinf.value_or(largest(dtype)),
-               where(x == -INFINITY, options.neginf.value_or(-largest(dtype)), numbers));
+  return where(x == INFINITY, options.posinf.value_or(largest),
+               where(x == -INFINITY, options.neginf.value_or(-largest), numbers));
 }
 
 Tensor isclose(const Tensor& a, const Tensor& b, const CloseOptions& options) {

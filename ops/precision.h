@@ -1,4 +1,6 @@
-// How an op follows Autocast. It converts its arguments and calls itself again:
+// Which dtype an op works in.
+//
+// To follow Autocast, it converts its arguments and calls itself again:
 //
 //   if (const detail::Precision cast; cast) return matmul(cast.low(a), cast.low(b));
 //
@@ -8,6 +10,14 @@
 #include <gradus/autograd/autocast.h>
 
 namespace gradus::detail {
+
+/// `x` in float32 if it has 16 bits. An op of several steps works on this, and so rounds only once.
+inline Tensor widened(const Tensor& x) { return x.to(compute_type(x.dtype())); }
+
+/// The result of those steps in the op's `dtype`, or left wide under an Autocast.
+inline Tensor narrowed(const Tensor& result, DType dtype) {
+  return autocast_dtype() ? result : result.to(dtype);
+}
 
 /// True if an Autocast is on. While it lives that is off, so the ops inside an op convert nothing.
 class Precision {

@@ -1,3 +1,4 @@
+#include <gradus/kernels/float_format.h>
 #include <gradus/ops/elementwise.h>
 #include <gradus/ops/made.h>
 #include <gradus/ops/random.h>
@@ -24,11 +25,21 @@ Tensor draw_floats(const char* op, Distribution distribution, const Shape& shape
   const DType dtype = options.dtype.value_or(DType::Float32);
   GRADUS_CHECK(is_floating_point(dtype), "{}: {} is not a floating-point dtype; use randint", op, dtype);
   Array values = draw({.distribution = distribution}, shape, detail::compute_type(dtype), options);
-  if (distribution == Distribution::Uniform && dtype != values.dtype()) {
-    const Scalar last_below_one = dtype == DType::Float16 ? 1 - 0x1p-11 : 1 - 0x1p-8;  // or it might round up
-    kernels::map(Formula::Minimum, {values, last_below_one}, values);
-  }
+  if (distribution == Distribution::Uniform && dtype != values.dtype())  // or it might round up to 1
+    kernels::map(Formula::Minimum, {values, Scalar(kernels::FloatFormat(dtype).below(1))}, values);
   return detail::finish(std::move(values), dtype, options);
+}
+
+// Rounding would make some integers likelier than others, and take some out of their range.
+void check_exact(const char* op, int64_t first, int64_t last, const TensorOptions& options) {
+  const DType dtype = options.dtype.value_or(DType::Int64);
+  for (const int64_t end : {first, last}) detail::check_fits(op, end, dtype);
+  if (!is_floating_point(dtype) && dtype != DType::Bool) return;
+  const int64_t high = dtype == DType::Bool ? 1 : kernels::FloatFormat(dtype).last_exact_integer();
+  const int64_t low = dtype == DType::Bool ? 0 : -high;
+  GRADUS_CHECK(first >= low && last <= high,
+               "{}: {} holds every integer only from {} to {}, not from {} to {}; use a wider dtype", op,
+               dtype, low, high, first, last);
 }
 
 Tensor masked_scale(const Tensor& x, const Tensor& mask, double scale) {
@@ -62,8 +73,7 @@ Tensor randn(const Shape& shape, const TensorOptions& options) {
 
 Tensor randint(int64_t low, int64_t high, const Shape& shape, const TensorOptions& options) {
   GRADUS_CHECK(low < high, "randint: the range [{}, {}) is empty", low, high);
-  for (const int64_t end : {low, high - 1})
-    detail::check_fits("randint", end, options.dtype.value_or(DType::Int64));
+  check_exact("randint", low, high - 1, options);
   const Draw request{.distribution = Distribution::Integers,
                      .low = low,
                      .range = static_cast<uint64_t>(high) - static_cast<uint64_t>(low)};
@@ -72,7 +82,7 @@ Tensor randint(int64_t low, int64_t high, const Shape& shape, const TensorOption
 
 Tensor randperm(Integer n, const TensorOptions& options) {
   GRADUS_CHECK(n >= 0, "randperm: the count {} is negative", n);
-  if (n > 0) detail::check_fits("randperm", n - 1, options.dtype.value_or(DType::Int64));
+  if (n > 0) check_exact("randperm", 0, n - 1, options);
   // Fisher and Yates's shuffle, inside out: each random number is read before its place is written.
   Array order = array_of(randint(0, INT64_MAX, n, {.generator = options.generator}));
   auto* const values = order.data<int64_t>();

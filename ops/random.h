@@ -10,9 +10,9 @@ namespace gradus {
 Tensor rand(const Shape& shape, const TensorOptions& options = {});
 /// Normal numbers with mean 0 and deviation 1.
 Tensor randn(const Shape& shape, const TensorOptions& options = {});
-/// Uniform integers in [low, high), by default as int64.
+/// Uniform integers in [low, high), by default as int64. A dtype that cannot hold each of them is refused.
 Tensor randint(int64_t low, int64_t high, const Shape& shape, const TensorOptions& options = {});
-/// The numbers 0 to `n` - 1 in a random order, by default as int64.
+/// The numbers 0 to `n` - 1 in a random order, by default as int64. The dtype must hold each of them.
 Tensor randperm(Integer n, const TensorOptions& options = {});
 
 /// `rand` with the shape, dtype and device of `model`.

@@ -83,9 +83,10 @@ ValuesAndIndices first_extreme(const char* op, Reducer reducer, const Tensor& x,
   return {squeeze(values, dim), squeeze(indices, dim)};
 }
 
-Tensor summed(const Tensor& x, const Shape& kept, const Shape& result) {
+Tensor summed(const Tensor& x, const Shape& kept, const Shape& result, bool stays_wide = false) {
   const Array& values = array_of(x);
-  const DType dtype = is_floating_point(values.dtype()) ? values.dtype() : DType::Int64;
+  const DType dtype = is_floating_point(values.dtype()) && !stays_wide ? values.dtype()
+                                                                       : detail::compute_type(values.dtype());
   return record("sum", reduce(Reducer::Sum, values, kept, result, dtype), {x},
                 [kept](Backward& b) { b.give(0, expand(reshape(b.grad(), kept), b.input_shape(0))); });
 }
@@ -97,7 +98,8 @@ Tensor detail::sum_to(Tensor x, const Shape& shape) {
   if (full == shape) return x;
   Shape kept = shape;
   while (kept.size() < full.size()) kept.insert(0, 1);
-  return summed(x, kept, shape);
+  // An operand of no dimensions may be of a wider dtype than its op, and so may its gradient.
+  return summed(x, kept, shape, shape.empty());
 }
 
 Tensor sum(const Tensor& x, const Dims& dims, const ReduceOptions& options) {
@@ -123,13 +125,15 @@ Tensor logsumexp(const Tensor& x, const Dims& dims, const ReduceOptions& options
   if (shapes.count == 0) {
     y = log(sum(values, dims, options));
   } else {
-    const Tensor wide = values.to(detail::compute_type(values.dtype()));
+    const Tensor wide = detail::widened(values);
     const Tensor top = amax(wide, dims, {.keepdim = true});
     const Tensor shift = where(abs(top) == INFINITY, 0, top);  // or inf - inf would give NaN
     y = (log(sum(exp(wide - shift), dims, options)) + reshape(shift, shapes.result)).to(values.dtype());
   }
   return record("logsumexp", std::move(y), {saved(x)}, save_output, [kept = shapes.kept](Backward& b) {
-    b.give(0, exp(b.input(0) - reshape(b.output(), kept)) * reshape(b.grad(), kept));
+    // These would add up to 1, if the output were not rounded.
+    const Tensor shares = exp(detail::widened(b.input(0)) - reshape(b.output(), kept));
+    b.give(0, shares * (reshape(b.grad(), kept) / detail::sum_to(shares, kept)));
   });
 }
 

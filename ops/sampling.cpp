@@ -49,9 +49,10 @@ Tensor multinomial(const Tensor& weights, Integer count, const MultinomialOption
 
   const TensorOptions drawing{.dtype = DType::Float64, .device = p.device(), .generator = options.generator};
   // In a race of exponential times at these rates, the order of arrival is a draw without replacement.
+  // Their logarithms are finite for any rate but 0.
   if (!options.replacement && count > 1)
-    return topk(log(rand(p.shape(), drawing)) / (p / high), count).indices;
-  const Tensor totals = cumsum(p / high, -1);
+    return topk(log(p) - log(-log(clamp_min(rand(p.shape(), drawing), 0x1p-54))), count).indices;
+  const Tensor totals = cumsum(p / amax(p, -1, {.keepdim = true}), -1);
   return searchsorted(totals, rand(shape, drawing) * slice(totals, -1, -1), {.right = true});
 }
 

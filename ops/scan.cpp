@@ -29,7 +29,11 @@ Tensor recurrence(const char* op, const Scan& scan, const Tensor& x, const Tenso
 // The first element starts the recurrence, and the others are its links.
 Tensor running_product(const char* op, const Tensor& x, int64_t dim) {
   if (x.size(dim) == 0) return recurrence(op, {dim}, x, {});
-  return recurrence(op, {dim}, detail::embed(narrow(x, dim, 0, 1), x.shape(), {dim, 0, 1}), slice(x, dim, 1));
+  // Backward multiplies partial products, which may not fit where the gradient does.
+  const Tensor factors = detail::is_recorded({x}) ? x.to(DType::Float64) : x;
+  const Tensor products = recurrence(
+      op, {dim}, detail::embed(narrow(factors, dim, 0, 1), x.shape(), {dim, 0, 1}), slice(factors, dim, 1));
+  return is_floating_point(x.dtype()) ? products.to(x.dtype()) : products;
 }
 
 }  // namespace

@@ -25,7 +25,8 @@ Tensor softmax_of_kind(const char* op, SoftmaxKind kind, const Tensor& x, int64_
   kernels::backend(out).softmax(kind, values, dim, out);
   return record(op, wrap(std::move(out)), {x}, save_output, [kind, dim](Backward& b) {
     const Tensor y = b.output();
-    if (is_grad_enabled()) return b.give(0, composed_gradient(kind, b.grad(), y, dim));
+    if (is_grad_enabled())
+      return b.give(0, composed_gradient(kind, detail::widened(b.grad()), detail::widened(y), dim));
     Array x_grad = kernels::empty_like(array_of(y));
     kernels::backend(x_grad).softmax_backward(kind, array_of(b.grad()), array_of(y), dim, x_grad);
     b.give(0, wrap(std::move(x_grad)));

@@ -1,5 +1,7 @@
 #include <gradus/ops/arithmetic.h>
 #include <gradus/ops/compare.h>
+#include <gradus/ops/creation.h>
+#include <gradus/ops/headroom.h>
 #include <gradus/ops/precision.h>
 #include <gradus/ops/reduction.h>
 #include <gradus/ops/statistics.h>
@@ -12,63 +14,93 @@
 namespace gradus {
 namespace {
 
-// Squares overflow 16 bits early, so all of these work in float32 at least.
-Tensor widened(const char* op, const Tensor& x) {
-  return x.to(detail::compute_type(detail::float_array(x, op).dtype()));
+using detail::narrowed;
+using detail::PowerSum;
+
+Tensor wide_floats(const char* op, const Tensor& x) {
+  detail::float_array(x, op);
+  return detail::widened(x);
 }
 
-Tensor narrowed(const Tensor& result, DType dtype) { return autocast_dtype() ? result : result.to(dtype); }
+// Dividing by this gives a root that is 0 the gradient 0.
+Tensor infinite_at_zero(const Tensor& root) { return where(root == 0, INFINITY, root); }
 
-// x to a positive power, with a gradient of 0 at 0, where a root's would be infinite.
-Tensor power_flat_at_zero(const Tensor& x, double exponent) {
-  if (exponent >= 1) return pow(x, exponent);
-  const Tensor is_zero = x == 0;
-  return where(is_zero, 0, pow(where(is_zero, 1, x), exponent));
+enum class Spread : uint8_t { Variance, Deviation };
+
+Tensor spread(const char* op, Spread kind, const Tensor& x, const Dims& dims,
+              const VarianceOptions& options) {
+  const Tensor values = wide_floats(op, x);
+  const detail::ReducedShape shapes(op, x.shape(), dims, {options.keepdim});
+  // A quarter of the usual one, since the distances are halved.
+  const double divisor = std::max(static_cast<double>(shapes.count) - options.correction, 0.0) / 4;
+  const PowerSum squares(detail::half_distances(op, values.detach(), dims), dims, 2);
+  const bool is_root = kind == Spread::Deviation;
+  const Tensor result = record(
+      op, is_root ? squares.times_unit(sqrt(squares.total() / divisor)) : squares.squares_over(divisor),
+      {saved(values)}, SaveOutput{is_root}, [=](Backward& b) {
+        const Tensor halves = detail::half_distances(op, b.input(0), dims);
+        if (!is_root) return b.give(0, halves * (b.grad() / divisor));
+        b.give(0, detail::product_over(op, b.grad() / (2 * divisor), halves, infinite_at_zero(b.output())));
+      });
+  return narrowed(reshape(result, shapes.result), x.dtype());
 }
 
-Tensor wide_variance(const char* op, const Tensor& x, const Dims& dims, const VarianceOptions& options) {
-  const Tensor values = widened(op, x);
-  const detail::ReducedShape shapes(op, x.shape(), dims, {});
-  const Tensor squares = square(values - mean(values, dims, {.keepdim = true}));
-  return sum(squares, dims, {options.keepdim}) /
-         std::max(static_cast<double>(shapes.count) - options.correction, 0.0);
-}
-
-Tensor wide_norm(const char* op, const Tensor& x, const Dims& dims, const NormOptions& options) {
-  const Tensor values = widened(op, x);
-  const ReduceOptions keep{options.keepdim};
-  const detail::ReducedShape checked(op, x.shape(), dims, keep);
-  const double p = options.p;
+// Whether the p-norm is the root of a sum of powers.
+bool has_root(const char* op, double p) {
   GRADUS_CHECK(!std::isnan(p), "{}: p is NaN", op);
-  if (p == 2) return power_flat_at_zero(sum(square(values), dims, keep), 0.5);
-  const Tensor sizes = abs(values);
-  if (p == 1) return sum(sizes, dims, keep);
-  if (p == 0) return sum(sign(sizes), dims, keep);
-  if (std::isinf(p)) return p > 0 ? amax(sizes, dims, keep) : amin(sizes, dims, keep);
-  if (p < 0) return pow(sum(pow(sizes, p), dims, keep), 1 / p);
-  return power_flat_at_zero(sum(power_flat_at_zero(sizes, p), dims, keep), 1 / p);
+  return p != 0 && !std::isinf(p);
 }
 
+Tensor rootless_norm(const Tensor& x, const Dims& dims, double p) {
+  const Tensor sizes = abs(x);
+  if (p == 0) return sum(sign(sizes), dims, {.keepdim = true});
+  return (p > 0 ? amax : amin)(sizes, dims, {.keepdim = true});
+}
+
+// Enters `length` into the graph as the p-norm of `x`.
+Tensor recorded_norm(const char* op, const Tensor& x, double p, Tensor length) {
+  return record(op, std::move(length), {saved(x)}, save_output, [op, p](Backward& b) {
+    const Tensor x = b.input(0);
+    if (p == 1) return b.give(0, sign(x) * b.grad());
+    const Tensor length = infinite_at_zero(b.output());
+    if (p == 2) return b.give(0, detail::product_over(op, b.grad(), x, length));
+    const Tensor share = x / length;
+    b.give(0, sign(share) * pow(where(share == 0, 1, abs(share)), p - 1) * b.grad());
+  });
+}
+
+// It stays in the units of its PowerSum, because the norm itself may not fit.
 Tensor wide_direction(const char* op, const Tensor& x, const NormalizeOptions& options) {
-  const Tensor values = widened(op, x);
-  return values / clamp_min(wide_norm(op, values, options.dim, {options.p, true}), options.eps);
+  const auto [p, dim, eps] = options;
+  const Tensor values = wide_floats(op, x);
+  wrap_dim(op, dim, x.shape());
+  if (!has_root(op, p)) return values / clamp_min(rootless_norm(values, dim, p), eps);
+  const PowerSum powers(values, dim, p);
+  const Tensor scaled = powers.over_unit(values);
+  const Tensor length = recorded_norm(op, scaled, p, powers.root());
+  const Tensor least = powers.over_unit(full({}, eps, {.dtype = values.dtype()}));
+  return scaled / where(length <= least, least, length);
 }
 
 }  // namespace
 
 Tensor var(const Tensor& x, const Dims& dims, const VarianceOptions& options) {
-  const Tensor result = wide_variance("var", x, dims, options);
-  return narrowed(result, x.dtype());
+  return spread("var", Spread::Variance, x, dims, options);
 }
 
 Tensor stddev(const Tensor& x, const Dims& dims, const VarianceOptions& options) {
-  const Tensor result = power_flat_at_zero(wide_variance("stddev", x, dims, options), 0.5);
-  return narrowed(result, x.dtype());
+  return spread("stddev", Spread::Deviation, x, dims, options);
 }
 
 Tensor norm(const Tensor& x, const Dims& dims, const NormOptions& options) {
-  const Tensor result = wide_norm("norm", x, dims, options);
-  return narrowed(result, x.dtype());
+  const Tensor values = wide_floats("norm", x);
+  const detail::ReducedShape shapes("norm", x.shape(), dims, {options.keepdim});
+  const auto finished = [&](const Tensor& length) {
+    return narrowed(reshape(length, shapes.result), x.dtype());
+  };
+  if (!has_root("norm", options.p)) return finished(rootless_norm(values, dims, options.p));
+  const PowerSum powers(values, dims, options.p);
+  return finished(recorded_norm("norm", values, options.p, powers.times_unit(powers.root())));
 }
 
 Tensor normalize(const Tensor& x, const NormalizeOptions& options) {

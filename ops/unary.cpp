@@ -1,4 +1,6 @@
+#include <gradus/kernels/float_format.h>
 #include <gradus/ops/arithmetic.h>
+#include <gradus/ops/compare.h>
 #include <gradus/ops/creation.h>
 #include <gradus/ops/elementwise.h>
 #include <gradus/ops/unary.h>
@@ -25,6 +27,12 @@ Tensor stepwise(const char* op, Formula formula, const Tensor& x) {
   return record(op, in.apply(formula), {x}, [](Backward& b) { b.give(0, zeros_like(b.grad())); });
 }
 
+// grad / (x^2 + 1), whose square may not fit.
+Tensor atan_gradient(const Tensor& grad, const Tensor& x) {
+  const Tensor unit = clamp(abs(x.detach()), 1, kernels::FloatFormat(x.dtype()).largest());
+  return grad / unit / (x / unit * x + 1 / unit);
+}
+
 }  // namespace
 
 Tensor sign(const Tensor& x) { return stepwise("sign", Formula::Sign, x); }
@@ -44,7 +52,7 @@ Tensor square(const Tensor& x) {
 
 Tensor reciprocal(const Tensor& x) {
   return unary("reciprocal", Formula::Reciprocal, x,
-               {Reads::Output, [](auto& grad, auto& y) { return -grad * square(y); }});
+               {Reads::Output, [](auto& grad, auto& y) { return -grad * y * y; }});
 }
 
 Tensor sqrt(const Tensor& x) {
@@ -53,7 +61,7 @@ Tensor sqrt(const Tensor& x) {
 
 Tensor rsqrt(const Tensor& x) {
   return unary("rsqrt", Formula::Rsqrt, x,
-               {Reads::Output, [](auto& grad, auto& y) { return pow(y, 3) * grad * -0.5; }});
+               {Reads::Output, [](auto& grad, auto& y) { return grad * -0.5 * y * y * y; }});
 }
 
 Tensor exp(const Tensor& x) {
@@ -90,8 +98,7 @@ Tensor acos(const Tensor& x) {
 }
 
 Tensor atan(const Tensor& x) {
-  return unary("atan", Formula::Atan, x,
-               {Reads::Input, [](auto& grad, auto& x) { return grad / (square(x) + 1); }});
+  return unary("atan", Formula::Atan, x, {Reads::Input, atan_gradient, Formula::AtanBackward});
 }
 
 Tensor sinh(const Tensor& x) {
@@ -114,12 +121,12 @@ Tensor log1p(const Tensor& x) {
 
 Tensor log2(const Tensor& x) {
   return unary("log2", Formula::Log2, x,
-               {Reads::Input, [](auto& grad, auto& x) { return grad / (x * std::numbers::ln2); }});
+               {Reads::Input, [](auto& grad, auto& x) { return grad / x / std::numbers::ln2; }});
 }
 
 Tensor log10(const Tensor& x) {
   return unary("log10", Formula::Log10, x,
-               {Reads::Input, [](auto& grad, auto& x) { return grad / (x * std::numbers::ln10); }});
+               {Reads::Input, [](auto& grad, auto& x) { return grad / std::numbers::ln10 / x; }});
 }
 
 Tensor erf(const Tensor& x) {

@@ -1,6 +1,12 @@
 // Batch norm. Forward and backward each take two passes: one for the channels' sums, block by block,
 // and one to apply them.
 #include <gradus/kernels/cpu/channel_layouts.h>
+#include <gradus/kernels/float_format.h>
+#include <gradus/kernels/rescaling.h>
+
+#include <algorithm>
+#include <tuple>
+#include <utility>
 
 GRADUS_SIMD_BEGIN
 namespace {
@@ -57,47 +63,118 @@ void moments(const Layout& layout, const T* x, double* mean, double* variance) {
   for (int64_t c = 0; c < channels; ++c) variance[c] = std::max(variance[c] / seen, 0.0);
 }
 
-// A ChannelNorm as dense vectors, one after another: the mean, the whole factor and the bias.
+// Float64 vectors of each channel's mean and variance.
+std::pair<Array, Array> moments_of(const Array& x) {
+  const Array means = doubles(x.size(1));
+  const Array variances = doubles(x.size(1));
+  if (x.numel() > 0) {
+    with_channel_layout(x, [&]<class T>(T /*type*/, const auto& layout, const Dims& order) {
+      moments(layout, dense(x, order, dtype_of<T>()).template data<T>(), means.data<double>(),
+              variances.data<double>());
+    });
+  }
+  return {means, variances};
+}
+
+Array times_each_channel(const Array& x, const Array& factors) {
+  Shape shape = detail::repeated(x.dim(), 1);
+  shape[1] = x.size(1);
+  Array product = empty_like(x, factors.dtype());
+  map(Formula::Mul, {x, *factors.reshaped(shape)}, product);
+  return product;
+}
+
+template <class T>
+void measure_channels(const Array& x, double eps, const Array& mean, const Array& variance,
+                      const Array& inverse_deviation) {
+  const int64_t channels = x.size(1);
+  auto [means, variances] = moments_of(x);
+  const Array factors = empty(channels, dtype_of<T>(), Device::cpu());
+  T* const factor = factors.data<T>();
+  for (int64_t c = 0; c < channels; ++c)
+    factor[c] = rescaling_for<T>(variances.template data<double>()[c] + eps);
+  if (std::count(factor, factor + channels, T{1}) != channels)
+    std::tie(means, variances) = moments_of(times_each_channel(x, factors));
+  for (int64_t c = 0; c < channels; ++c) {
+    const double scaled = variances.template data<double>()[c];
+    const double unit = 1 / factor[c];
+    mean.data<T>()[c * mean.stride(0)] = static_cast<T>(means.template data<double>()[c] * unit);
+    variance.data<double>()[c * variance.stride(0)] = scaled * unit * unit;
+    inverse_deviation.data<T>()[c * inverse_deviation.stride(0)] =
+        inverse_deviation_of(scaled, eps, factor[c]);
+  }
+}
+
+// The kernels work on half of x - mean, which fits where the whole may not.
+enum Coefficient : int64_t { kOffset, kToNormal, kToOutput, kScale, kBias, kCoefficients };
+
+// A ChannelNorm as a dense vector for each Coefficient.
+template <class T>
 Array coefficients(const ChannelNorm& norm) {
-  Array table = filled(empty({3, norm.mean.numel()}, norm.mean.dtype(), Device::cpu()), 0);
-  copy(norm.mean, table.selected(0, 0));
-  map(Formula::Mul, {norm.inverse_deviation, norm.weight.defined() ? Operand(norm.weight) : Scalar(1)},
-      table.selected(0, 1));
-  if (norm.bias.defined()) copy(norm.bias, table.selected(0, 2));
+  const int64_t channels = norm.mean.numel();
+  Array table = empty({int64_t{kCoefficients}, channels}, dtype_of<T>(), Device::cpu());
+  T* const rows = table.data<T>();
+  for (int64_t c = 0; c < channels; ++c) {
+    const auto own = [&](const Array& vector) { return vector.data<T>()[c * vector.stride(0)]; };
+    const T scale = own(norm.inverse_deviation) * (norm.weight.defined() ? own(norm.weight) : 1);
+    rows[kOffset * channels + c] = -own(norm.mean) / 2;
+    rows[kToNormal * channels + c] = 2 * own(norm.inverse_deviation);
+    rows[kToOutput * channels + c] = 2 * scale;
+    rows[kScale * channels + c] = scale;
+    rows[kBias * channels + c] = norm.bias.defined() ? own(norm.bias) : 0;
+  }
   return table;
 }
 
 template <class T>
 struct Affine {
-  Affine(const Array& table, bool relu)
-      : mean(table.data<T>()), scale(mean + table.size(1)), bias(scale + table.size(1)), then_relu(relu) {}
+  Affine(const Array& table, bool relu, DType result)
+      : offset(row(table, kOffset)),
+        to_normal(row(table, kToNormal)),
+        to_output(row(table, kToOutput)),
+        scale(row(table, kScale)),
+        bias(row(table, kBias)),
+        then_relu(relu),
+        vanishing(static_cast<T>(FloatFormat(result).vanishing())) {}
 
-  HWY_INLINE Vec<T> output(Vec<T> centred, const auto& channel) const {
-    const Vec<T> y = fma(centred, channel(scale), channel(bias));
+  static const T* row(const Array& table, Coefficient which) {
+    return table.data<T>() + which * table.size(1);
+  }
+
+  HWY_INLINE Vec<T> half_distance(Vec<T> x, const auto& channel) const {
+    return fma(x, Vec<T>(0.5), channel(offset));
+  }
+
+  HWY_INLINE Vec<T> output(Vec<T> half, const auto& channel) const {
+    const Vec<T> y = fma(half, channel(to_output), channel(bias));
     return then_relu ? select(y < 0, Vec<T>(0), y) : y;
   }
 
   // Computing the output again is cheaper than reading it.
-  HWY_INLINE Vec<T> grad_before_relu(Vec<T> grad, Vec<T> centred, const auto& channel) const {
-    return then_relu ? select(fma(centred, channel(scale), channel(bias)) <= 0, Vec<T>(0), grad) : grad;
+  HWY_INLINE Vec<T> grad_before_relu(Vec<T> grad, Vec<T> half, const auto& channel) const {
+    return then_relu ? select(fma(half, channel(to_output), channel(bias)) <= vanishing, Vec<T>(0), grad)
+                     : grad;
   }
 
-  const T* mean;
+  const T* offset;
+  const T* to_normal;
+  const T* to_output;
   const T* scale;
   const T* bias;
   bool then_relu;
+  T vanishing;  // an output up to this was stored as zero
 };
 
 template <class T, class Layout>
 void normalise(const Layout& layout, const T* x, const Affine<T>& norm, T* out) {
   for_blocks(layout, [&](int64_t block) {
     layout.for_each(block, [=](int64_t i, auto part, auto channel) GRADUS_INLINE {
-      store(norm.output(load(x + i, part) - channel(norm.mean), channel), out + i, part);
+      store(norm.output(norm.half_distance(load(x + i, part), channel), channel), out + i, part);
     });
   });
 }
 
-// Adds each channel's sums of grad * (x - mean) and of grad.
+// Adds each channel's sums of grad * normal and of grad.
 template <class T, class Layout>
 void add_gradient_sums(const Layout& layout, const T* grad, const T* x, const Affine<T>& norm,
                        double* products, double* sums) {
@@ -106,8 +183,9 @@ void add_gradient_sums(const Layout& layout, const T* grad, const T* x, const Af
   const auto terms = [=](int64_t i, auto part, auto channel) GRADUS_INLINE {
     read_ahead(x + i);
     read_ahead(grad + i);
-    const Vec<T> centred = load(x + i, part) - channel(norm.mean);
-    return Pair<T>{norm.grad_before_relu(load(grad + i, part), centred, channel), centred};
+    const Vec<T> half = norm.half_distance(load(x + i, part), channel);
+    return Pair<T>{norm.grad_before_relu(load(grad + i, part), half, channel),
+                   half * channel(norm.to_normal)};
   };
   for_blocks(layout, [&](int64_t block) {
     layout.add_up(block, terms, &table[2 * channels * block], &table[2 * channels * block + channels]);
@@ -124,9 +202,9 @@ void input_gradient(const Layout& layout, const T* grad, const T* x, const Affin
                     const T* slope, T* out) {
   for_blocks(layout, [&](int64_t block) {
     layout.for_each(block, [=](int64_t i, auto part, auto channel) GRADUS_INLINE {
-      const Vec<T> centred = load(x + i, part) - channel(norm.mean);
-      Vec<T> g = norm.grad_before_relu(load(grad + i, part), centred, channel);
-      if (level != nullptr) g = g - fma(centred, channel(slope), channel(level));
+      const Vec<T> half = norm.half_distance(load(x + i, part), channel);
+      Vec<T> g = norm.grad_before_relu(load(grad + i, part), half, channel);
+      if (level != nullptr) g = g - fma(half, channel(slope), channel(level));
       store(g * channel(norm.scale), out + i, part);
     });
   });
@@ -134,26 +212,21 @@ void input_gradient(const Layout& layout, const T* grad, const T* x, const Affin
 
 }  // namespace
 
-void CpuBackend::channel_moments(const Array& x, const Array& mean, const Array& variance) {
-  const Array means = doubles(x.size(1));
-  const Array variances = doubles(x.size(1));
-  if (x.numel() > 0) {
-    with_channel_layout(x, [&]<class T>(T /*type*/, const auto& layout, const Dims& order) {
-      moments(layout, dense(x, order, dtype_of<T>()).template data<T>(), means.data<double>(),
-              variances.data<double>());
-    });
-  }
-  copy(means, mean);
-  copy(variances, variance);
+void CpuBackend::channel_moments(const Array& x, double eps, const Array& mean, const Array& variance,
+                                 const Array& inverse_deviation) {
+  with_float_type(x.dtype(), [&]<class T>(T /*type*/) {
+    measure_channels<T>(x, eps, mean, variance, inverse_deviation);
+  });
 }
 
 void CpuBackend::batch_norm(const Array& x, const ChannelNorm& norm, const Array& out) {
   if (x.numel() == 0) return;
   const DType dtype = compute_type(x.dtype());
-  const Array table = coefficients(norm);
   with_channel_layout(x, [&]<class T>(T /*type*/, const auto& layout, const Dims& order) {
+    const Array table = coefficients<T>(norm);
     const DenseOutput result(out, order, dtype);
-    normalise(layout, dense(x, order, dtype).data<T>(), Affine<T>(table, norm.then_relu), result->data<T>());
+    normalise(layout, dense(x, order, dtype).data<T>(), Affine<T>(table, norm.then_relu, x.dtype()),
+              result->data<T>());
     result.commit();
   });
 }
@@ -163,16 +236,16 @@ void CpuBackend::batch_norm_backward(const Array& grad, const Array& x, const Ch
                                      const Array& bias_grad) {
   if (x.numel() == 0) return fill(0, weight_grad), fill(0, bias_grad);
   const DType dtype = compute_type(x.dtype());
-  const Array table = coefficients(norm);
   const Array products = doubles(x.size(1));
   const Array sums = doubles(x.size(1));
   with_channel_layout(x, [&]<class T>(T /*type*/, const auto& layout, const Dims& order) {
     const Array inputs = dense(x, order, dtype);
     const Array grads = dense(grad, order, dtype);
-    const Affine<T> affine(table, norm.then_relu);
+    const Array table = coefficients<T>(norm);
+    const Affine<T> affine(table, norm.then_relu, x.dtype());
     add_gradient_sums(layout, grads.data<T>(), inputs.data<T>(), affine, products.data<double>(),
                       sums.data<double>());
-    kernels::map(Formula::Mul, {products, norm.inverse_deviation}, weight_grad);
+    copy(products, weight_grad);
     copy(sums, bias_grad);
     if (!x_grad.defined()) return;
 
@@ -180,7 +253,7 @@ void CpuBackend::batch_norm_backward(const Array& grad, const Array& x, const Ch
     const Array level = empty(x.size(1), dtype, Device::cpu());
     const Array slope = empty_like(level);
     kernels::map(Formula::Mul, {sums, per_element}, level);
-    kernels::map(Formula::MaskedScale, {weight_grad, norm.inverse_deviation, per_element}, slope);
+    kernels::map(Formula::MaskedScale, {table.selected(0, kToNormal), weight_grad, per_element}, slope);
     const DenseOutput result(x_grad, order, dtype);
     input_gradient(layout, grads.data<T>(), inputs.data<T>(), affine,
                    batch_statistics ? level.data<T>() : nullptr, slope.data<T>(), result->data<T>());

@@ -57,7 +57,7 @@ void draw_batch(const Draw& draw, int64_t first, int64_t count, T* out) {
     const auto probability = static_cast<float>(draw.probability);
     for (int64_t i = 0; i < count; ++i) out[i] = unit_interval(word[i]) < probability;
   } else if constexpr (std::is_same_v<T, int64_t>) {
-    for (int64_t i = 0; i < count; ++i) out[i] = draw.low + static_cast<int64_t>(word[i] % draw.range);
+    for (int64_t i = 0; i < count; ++i) out[i] = integer_from(draw, word[i]);
   } else if (draw.distribution == Distribution::Uniform) {
     for (int64_t i = 0; i < count; ++i) out[i] = unit_interval(word[i]);
   } else {

@@ -2,6 +2,9 @@
 // columns. Short runs are combined in the element's type and those in a wider one, so long sums keep
 // their precision. With few results, the input is also cut into parts, by its shape alone.
 #include <gradus/kernels/cpu/blocks.h>
+#include <gradus/kernels/rescaling.h>
+
+#include <cmath>
 
 GRADUS_SIMD_BEGIN
 namespace {
@@ -57,9 +60,10 @@ T reduce_run(const T* x, int64_t count) {
 template <Reducer kReducer, class T>
 class Reduction {
  public:
-  // `out` is dense. Only its layout is used.
-  Reduction(const Array& x, const Array& out)
+  // `out` is dense. Only its layout is used. Each element is first multiplied by `factor`.
+  Reduction(const Array& x, const Array& out, T factor = 1)
       : x_(x),
+        factor_(factor),
         kept_(out.shape(), {x.strides(), out.strides()}),
         reduced_(reduced_shape(x, out), {x.strides()}) {
     const int64_t kept_step = kept_.levels[0].stride[0];
@@ -75,10 +79,20 @@ class Reduction {
         std::clamp<int64_t>(std::min(x.numel() / detail::kWorkPerThread, int64_t{64}) / strips_, 1, runs_);
   }
 
-  int64_t parts() const { return parts_; }
+  // The results, laid out as `out` is.
+  Scratch<Wide<T>> run() const {
+    const int64_t count = kept_.count();
+    Scratch<Wide<T>> results(parts_ * count);
+    run_parts(results.data());
+    for (int64_t part = 1; part < parts_; ++part)
+      for (int64_t i = 0; i < count; ++i)
+        results[i] = combine<kReducer>(results[i], results[part * count + i]);
+    return results;
+  }
 
+ private:
   // Writes each part's results, one part after another.
-  void run(Wide<T>* results) const {
+  void run_parts(Wide<T>* results) const {
     parallel_for(parts_ * strips_, x_.numel() / (parts_ * strips_), [&](int64_t begin, int64_t end) {
       for (int64_t task = begin; task < end; ++task) {
         const int64_t part = task / strips_;
@@ -98,7 +112,6 @@ class Reduction {
     });
   }
 
- private:
   static constexpr int64_t kShortRow = 24;  // below this, transposing beats a horizontal sum for each row
   static constexpr int64_t kRowsAtOnce = 8;
   static constexpr int64_t kStrip = 1024;
@@ -125,9 +138,11 @@ class Reduction {
   }
 
   // The block itself if its rows are dense rows of T, or else a copy in `buffer`.
-  static Block readable(const Block& block, int64_t rows, int64_t cols, T* buffer) {
-    if (block.dtype == dtype_of<T>() && block.col_stride == 1) return block;
+  Block readable(const Block& block, int64_t rows, int64_t cols, T* buffer) const {
+    if (block.dtype == dtype_of<T>() && block.col_stride == 1 && factor_ == 1) return block;
     copy_block(block, Block::dense(buffer, cols), rows, cols);
+    if (factor_ != 1)
+      for (int64_t i = 0; i < rows * cols; ++i) buffer[i] *= factor_;
     return Block::dense(buffer, cols);
   }
 
@@ -169,6 +184,7 @@ class Reduction {
   }
 
   const Array& x_;
+  T factor_;
   Loop kept_;     // strides of x, then of the results
   Loop reduced_;  // strides of x
   bool by_columns_;
@@ -180,18 +196,29 @@ class Reduction {
   int64_t parts_;
 };
 
+template <class T>
+bool all_finite(const T* x, int64_t count) {
+  Vec<T> zeros = 0;
+  for_vectors<T>(count, [&](int64_t i, auto part) GRADUS_INLINE { zeros += load(x + i, part) * 0; });
+  return (zeros == 0).all();
+}
+
 template <Reducer kReducer, class T>
 void reduce_in(const Array& x, const Array& out, bool divides) {
   const DenseOutput target(out, x.memory_order(), dtype_of<T>());
-  const Reduction<kReducer, T> reduction(x, *target);
+  const Scratch<Wide<T>> results = Reduction<kReducer, T>(x, *target).run();
   const int64_t count = out.numel();
-  const Scratch<Wide<T>> results(reduction.parts() * count);
-  reduction.run(results.data());
-  for (int64_t part = 1; part < reduction.parts(); ++part)
-    for (int64_t i = 0; i < count; ++i) results[i] = combine<kReducer>(results[i], results[part * count + i]);
   const auto terms = static_cast<Wide<T>>(x.numel() / count);  // NOLINT(bugprone-integer-division): exact
   T* const values = target->template data<T>();
   for (int64_t i = 0; i < count; ++i) values[i] = static_cast<T>(divides ? results[i] / terms : results[i]);
+  if constexpr (kReducer == Reducer::Sum && std::is_floating_point_v<T>) {
+    if (!all_finite(values, count)) {  // perhaps only a partial sum overflowed
+      const Scratch<double> shrunk = Reduction<kReducer, T>(x, *target, kShrink<T>).run();
+      for (int64_t i = 0; i < count; ++i)
+        if (!std::isfinite(values[i]))
+          values[i] = static_cast<T>(shrunk[i] / (divides ? terms : 1) / kShrink<T>);
+    }
+  }
   target.commit();
 }
 

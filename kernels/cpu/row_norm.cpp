@@ -1,6 +1,7 @@
 // A row is read from memory once, and stays in the cache for the other passes. Backward sums the
 // parameters' gradients over bands of rows, whose size depends on the shape alone.
 #include <gradus/kernels/cpu/cpu_backend.h>
+#include <gradus/kernels/rescaling.h>
 #include <gradus/kernels/row_norm.h>
 
 #include <cmath>
@@ -13,20 +14,42 @@ HWY_INLINE Vec<T> weighted(Vec<T> x, const T* weight, int64_t i, Part part) {
   return weight != nullptr ? x * load(weight + i, part) : x;
 }
 
+// Measured from the first element, a large common offset costs no precision.
+template <class T>
+T row_mean(const RowNorm& norm, const T* x) {
+  const auto factor = static_cast<T>(norm.summable());
+  const Vec<T> origin = -x[0] * factor;
+  const double offsets = sum_of_vectors<T>(norm.width, [&](int64_t i, auto part) GRADUS_INLINE {
+    return fma(load(x + i, part), Vec<T>(factor), origin);
+  });
+  return static_cast<T>(2 * (x[0] / 2 + offsets / (2 * static_cast<double>(norm.width) * factor)));
+}
+
+// (x - mean) * factor, by way of half the distance, which fits where the whole may not.
+template <class T>
+HWY_INLINE Vec<T> scaled_distance(Vec<T> x, T mean, T factor) {
+  return fma(x, Vec<T>(0.5), Vec<T>(-mean / 2)) * (2 * factor);
+}
+
 template <class T>
 void normalize_row(const RowNorm& norm, const T* x, const T* bias, T* y, T* statistics) {
   const int64_t width = norm.width;
   const double share = 1 / static_cast<double>(width);
   const T* const weight = norm.weight.data<T>();
-  const auto value = [&](int64_t i, auto part) GRADUS_INLINE { return load(x + i, part); };
-  const T mean = norm.centres ? static_cast<T>(sum_of_vectors<T>(width, value) * share) : 0;
-  const double squares = sum_of_vectors<T>(width, [&](int64_t i, auto part) GRADUS_INLINE {
-    const Vec<T> centred = value(i, part) - mean;
-    return centred * centred;
-  });
-  const T scale = 1 / std::sqrt(static_cast<T>(squares * share + norm.eps));
+  const T mean = norm.centres ? row_mean(norm, x) : 0;
+  const auto variance_times_square_of = [&](T factor) GRADUS_INLINE {
+    return share * sum_of_vectors<T>(width, [&](int64_t i, auto part) GRADUS_INLINE {
+             const Vec<T> distance = scaled_distance(load(x + i, part), mean, factor);
+             return distance * distance;
+           });
+  };
+  const double variance = variance_times_square_of(1);
+  const T factor = rescaling_for<T>(variance + norm.eps);
+  const T scale = HWY_LIKELY(factor == 1)
+                      ? inverse_deviation_of(variance, norm.eps, T{1})
+                      : inverse_deviation_of(variance_times_square_of(factor), norm.eps, factor);
   for_vectors<T>(width, [&](int64_t i, auto part) GRADUS_INLINE {
-    const Vec<T> scaled = weighted((value(i, part) - mean) * scale, weight, i, part);
+    const Vec<T> scaled = weighted(scaled_distance(load(x + i, part), mean, scale), weight, i, part);
     store(bias != nullptr ? scaled + load(bias + i, part) : scaled, y + i, part);
   });
   statistics[0] = mean;
@@ -39,9 +62,10 @@ void row_backward(const RowNorm& norm, const T* grad, const T* x, const T* stati
   const int64_t width = norm.width;
   const double share = 1 / static_cast<double>(width);
   const T* const weight = norm.weight.data<T>();
-  const Vec<T> mean = statistics[0];
-  const Vec<T> scale = statistics[1];
-  const auto normal = [&](int64_t i, auto part) GRADUS_INLINE { return (load(x + i, part) - mean) * scale; };
+  const T mean = statistics[0];
+  const T scale = statistics[1];
+  const auto normal = [&](int64_t i, auto part)
+                          GRADUS_INLINE { return scaled_distance(load(x + i, part), mean, scale); };
   const auto pull = [&](int64_t i, auto part)
                         GRADUS_INLINE { return weighted(load(grad + i, part), weight, i, part); };
   const Vec<T> along_normal = share * sum_of_vectors<T>(width, [&](int64_t i, auto part) GRADUS_INLINE {

@@ -1,4 +1,5 @@
 #include <gradus/kernels/cpu/cpu_backend.h>
+#include <gradus/kernels/unbounded.h>
 
 GRADUS_SIMD_BEGIN
 namespace {
@@ -7,12 +8,13 @@ template <class T>
 void scan_row(const T* x, const T* links, bool reverse, T* out, int64_t length) {
   const int64_t step = reverse ? -1 : 1;
   int64_t i = reverse ? length - 1 : 0;
-  std::conditional_t<std::is_integral_v<T>, T, double> total = out[i] = x[i];
+  using Wide = std::conditional_t<std::is_integral_v<T>, T, double>;
+  RunningTotal<T> total = out[i] = x[i];
   for (int64_t done = 1; done < length; ++done) {
-    if (links != nullptr) total *= links[reverse ? i - 1 : i];
+    if (links != nullptr) total = total * links[reverse ? i - 1 : i];
     i += step;
-    total += x[i];
-    out[i] = static_cast<T>(total);
+    total = total + x[i];
+    out[i] = static_cast<T>(static_cast<Wide>(total));
   }
 }
 

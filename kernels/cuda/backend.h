@@ -46,7 +46,8 @@ class CudaBackend final : public Backend {
   void pool_gather(const Pooling& pooling, const Array& x, const Array& winners, const Array& out) override;
   void pool_scatter(const Pooling& pooling, const Array& grad, const Array& winners,
                     const Array& out) override;
-  void channel_moments(const Array& x, const Array& mean, const Array& variance) override;
+  void channel_moments(const Array& x, double eps, const Array& mean, const Array& variance,
+                       const Array& inverse_deviation) override;
   void batch_norm(const Array& x, const ChannelNorm& norm, const Array& out) override;
   void batch_norm_backward(const Array& grad, const Array& x, const ChannelNorm& norm, bool batch_statistics,
                            const Array& x_grad, const Array& weight_grad, const Array& bias_grad) override;

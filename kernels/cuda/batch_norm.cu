@@ -1,6 +1,7 @@
 #include <gradus/kernels/cuda/backend.h>
 #include <gradus/kernels/cuda/moments.cuh>
 #include <gradus/kernels/cuda/reduction.cuh>
+#include <gradus/kernels/float_format.h>
 
 #include <math.h>
 
@@ -23,20 +24,27 @@ struct ChannelVector {
 
 template <class T>
 struct Norm {
-  Norm(const ChannelNorm& norm)
+  Norm(const ChannelNorm& norm, DType result)
       : mean(norm.mean),
         inverse_deviation(norm.inverse_deviation),
         weight(norm.weight),
         bias(norm.bias),
-        then_relu(norm.then_relu) {}
+        then_relu(norm.then_relu),
+        vanishing(static_cast<T>(FloatFormat(result).vanishing())) {}
 
   __device__ T scale(int64_t channel) const {
     return inverse_deviation[channel] * weight.value_or(channel, 1);
   }
 
+  // It fits where the whole distance may not.
+  __device__ T half_distance(T x, int64_t channel) const { return fma(x, T{0.5}, -mean[channel] / 2); }
+  __device__ T normal(T x, int64_t channel) const {
+    return half_distance(x, channel) * (2 * inverse_deviation[channel]);
+  }
+
   // Backward computes this again, and must get the same sign. So the rounding is not left to the compiler.
   __device__ T before_relu(T x, int64_t channel) const {
-    return fma(x - mean[channel], scale(channel), bias.value_or(channel, 0));
+    return fma(half_distance(x, channel), 2 * scale(channel), bias.value_or(channel, 0));
   }
 
   __device__ T output(T x, int64_t channel) const {
@@ -45,7 +53,7 @@ struct Norm {
   }
 
   __device__ T grad_before_relu(T grad, T x, int64_t channel) const {
-    return then_relu && before_relu(x, channel) <= 0 ? 0 : grad;
+    return then_relu && before_relu(x, channel) <= vanishing ? 0 : grad;
   }
 
   ChannelVector<T> mean;
@@ -53,6 +61,7 @@ struct Norm {
   ChannelVector<T> weight;
   ChannelVector<T> bias;
   bool then_relu;
+  T vanishing;  ///< an output up to this was stored as zero
 };
 
 // In every walk and line, the channel comes last among the arrays.
@@ -72,8 +81,10 @@ struct ChannelMoments {
   using State = Moments<T>;
 
   Elements x;
+  double eps;
   ChannelVector<T> mean;
-  ChannelVector<T> variance;
+  ChannelVector<double> variance;
+  ChannelVector<T> inverse_deviation;
   bool is_empty;
 
   __device__ State identity() const { return {}; }
@@ -82,12 +93,13 @@ struct ChannelMoments {
   // Measured from the channel's first element, a large common offset costs no precision.
   __device__ T origin(const Line<2>& line) const { return is_empty ? 0 : x.load<T>(line.start[0]); }
   __device__ State read(const Line<2>& line, int64_t i) const {
-    return State::of(x.load<T>(line.at(i)[0]) - origin(line));
+    return State::of(x.load<T>(line.at(i)[0]) / 2 - origin(line) / 2);
   }
 
   __device__ void write(const Line<2>& line, const State& moments) const {
-    mean[line.start[1]] = origin(line) + moments.mean;
-    variance[line.start[1]] = moments.variance();
+    mean[line.start[1]] = 2 * (origin(line) / 2 + moments.half_mean);
+    variance[line.start[1]] = moments.squares.variance(moments.count);
+    inverse_deviation[line.start[1]] = moments.squares.inverse_deviation(moments.count, eps);
   }
 };
 
@@ -106,7 +118,7 @@ template <class T>
 struct ParameterGradients {
   struct State {
     T grad;
-    T grad_times_centred;
+    T grad_times_normal;
   };
 
   Elements x;
@@ -118,7 +130,7 @@ struct ParameterGradients {
   __device__ State identity() const { return {}; }
 
   __device__ State operator()(const State& a, const State& b) const {
-    return {a.grad + b.grad, a.grad_times_centred + b.grad_times_centred};
+    return {a.grad + b.grad, a.grad_times_normal + b.grad_times_normal};
   }
 
   __device__ State read(const Line<3>& line, int64_t i) const {
@@ -126,12 +138,12 @@ struct ParameterGradients {
     const int64_t channel = line.start[2];
     const T value = x.load<T>(at[0]);
     const T gradient = norm.grad_before_relu(grad.load<T>(at[1]), value, channel);
-    return {gradient, gradient * (value - norm.mean[channel])};
+    return {gradient, gradient * norm.normal(value, channel)};
   }
 
   __device__ void write(const Line<3>& line, const State& sums) const {
     const int64_t channel = line.start[2];
-    weight_grad[channel] = sums.grad_times_centred * norm.inverse_deviation[channel];
+    weight_grad[channel] = sums.grad_times_normal;
     bias_grad[channel] = sums.grad;
   }
 };
@@ -149,7 +161,7 @@ __global__ void input_gradient(const __grid_constant__ Walk<4> walk, ParameterGr
                 const int64_t channel = walk.repeats(3) ? at[3] : at[3] + lane;
                 const T grad = norm.grad_before_relu(grads[lane], values[lane], channel);
                 if (share == 0) return grad * norm.scale(channel);
-                const T normal = (values[lane] - norm.mean[channel]) * norm.inverse_deviation[channel];
+                const T normal = norm.normal(values[lane], channel);
                 const T through_statistics = given.bias_grad[channel] + normal * given.weight_grad[channel];
                 return (grad - through_statistics * share) * norm.scale(channel);
               }));
@@ -158,10 +170,11 @@ __global__ void input_gradient(const __grid_constant__ Walk<4> walk, ParameterGr
 
 }  // namespace
 
-void CudaBackend::channel_moments(const Array& x, const Array& mean, const Array& variance) {
+void CudaBackend::channel_moments(const Array& x, double eps, const Array& mean, const Array& variance,
+                                  const Array& inverse_deviation) {
   const Lines<2> lines(x.shape(), one_a_channel(x), {x.strides(), channel_of(x)});
   with_float_type(x.dtype(), [&]<class T>(T) {
-    reduce_lines(gpu_, lines, ChannelMoments<T>{x, mean, variance, x.numel() == 0});
+    reduce_lines(gpu_, lines, ChannelMoments<T>{x, eps, mean, variance, inverse_deviation, x.numel() == 0});
   });
 }
 
@@ -169,7 +182,7 @@ void CudaBackend::batch_norm(const Array& x, const ChannelNorm& norm, const Arra
   const Loop loop(x.shape(), {out.strides(), x.strides(), channel_of(x)});
   with_float_packs(x.dtype(), fits_channel_packs(loop, 2, {&out, &x}), [&]<class T, int Width>() {
     const Walk<3> walk(loop, Width);
-    launch(gpu_, normalise<T, Width>, threads_for(walk.count()), walk, x, norm, out);
+    launch(gpu_, normalise<T, Width>, threads_for(walk.count()), walk, x, Norm<T>(norm, x.dtype()), out);
   });
 }
 
@@ -179,7 +192,7 @@ void CudaBackend::batch_norm_backward(const Array& grad, const Array& x, const C
   const Lines<3> lines(x.shape(), one_a_channel(x), {x.strides(), grad.strides(), channel_of(x)});
   const Loop loop(x.shape(), {x_grad.strides(), x.strides(), grad.strides(), channel_of(x)});
   with_float_packs(x.dtype(), fits_channel_packs(loop, 3, {&x_grad, &x, &grad}), [&]<class T, int Width>() {
-    const ParameterGradients<T> gradients{x, grad, norm, weight_grad, bias_grad};
+    const ParameterGradients<T> gradients{x, grad, {norm, x.dtype()}, weight_grad, bias_grad};
     reduce_lines(gpu_, lines, gradients);
     if (!x_grad.defined() || x.numel() == 0) return;
     const Walk<4> walk(loop, Width);

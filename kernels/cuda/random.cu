@@ -38,10 +38,7 @@ __device__ Group<T> normal(Group<T> values) {
 template <class T>
 __device__ Group<T> group_from(const Draw& draw, const RandomBits& bits) {
   if constexpr (std::is_same_v<T, int64_t>) {
-    const auto pick = [&](uint64_t half) {
-      return static_cast<T>(static_cast<uint64_t>(draw.low) + half % draw.range);
-    };
-    return {{pick(bits.first_half()), pick(bits.second_half())}};
+    return {{integer_from(draw, bits.first_half()), integer_from(draw, bits.second_half())}};
   } else if constexpr (std::is_same_v<T, uint8_t>) {
     const Group<float> values = uniform<float>(bits);
     return Group<T>::of([&](int i) { return values[i] < static_cast<float>(draw.probability); });

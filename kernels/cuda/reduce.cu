@@ -1,6 +1,9 @@
 #include <gradus/kernels/cuda/backend.h>
 #include <gradus/kernels/cuda/extremes.cuh>
 #include <gradus/kernels/cuda/reduction.cuh>
+#include <gradus/kernels/rescaling.h>
+
+#include <cmath>
 
 namespace gradus::kernels::cuda {
 namespace {
@@ -9,18 +12,34 @@ namespace {
 
 template <class T, int Width>
 struct Sum {
-  using State = T;
+  struct State {
+    T plain;
+    T shrunk;  ///< stands in if a partial sum of floats overflowed
+  };
 
   Elements x;
   Elements out;
   T divisor;
 
-  __device__ T identity() const { return 0; }
-  __device__ T read(const Line<2>& line, int64_t i) const {
-    return x.load_pack<T, Width>(line.at(i)[0]).folded(*this);
+  __device__ State identity() const { return {}; }
+
+  __device__ State read(const Line<2>& line, int64_t i) const {
+    const auto terms = x.load_pack<T, Width>(line.at(i)[0]);
+    const auto shrunk = Pack<T, Width>::of([&](int lane) { return terms[lane] * kShrink<T>; });
+    return {terms.folded(Plus{}), shrunk.folded(Plus{})};
   }
-  __device__ T operator()(T a, T b) const { return a + b; }
-  __device__ void write(const Line<2>& line, T sum) const { out.store(line.start[1], sum / divisor); }
+
+  __device__ State operator()(const State& a, const State& b) const {
+    return {a.plain + b.plain, a.shrunk + b.shrunk};
+  }
+
+  __device__ void write(const Line<2>& line, const State& sum) const {
+    T result = sum.plain / divisor;
+    if constexpr (std::is_floating_point_v<T>) {
+      if (!std::isfinite(result)) result = sum.shrunk / divisor / kShrink<T>;
+    }
+    out.store(line.start[1], result);
+  }
 };
 
 /// The first largest or smallest element, or its position. NaN wins.

@@ -1,6 +1,7 @@
 // A team of threads takes each row, whose later passes come from the cache.
 #include <gradus/kernels/arrays.h>
 #include <gradus/kernels/cuda/backend.h>
+#include <gradus/kernels/cuda/moments.cuh>
 #include <gradus/kernels/cuda/reduction.cuh>
 #include <gradus/kernels/row_norm.h>
 
@@ -15,37 +16,51 @@ struct NormalisedRows {
       : x(rows),
         width(norm.width),
         centres(norm.centres),
+        summable(static_cast<T>(norm.summable())),
         weight(device_data<T>(norm.weight)),
         statistics(device_data<Pack<T, 2>>(norm.statistics)) {}
 
   __device__ T value(int64_t row, int64_t i) const { return x.load<T>(row * width + i); }
+  /// It fits where the whole distance may not.
+  __device__ T half_distance(int64_t row, int64_t i, T mean) const { return value(row, i) / 2 - mean / 2; }
   __device__ T normal(int64_t row, int64_t i) const {
     const Pack<T, 2> own = statistics[row];
-    return (value(row, i) - own[0]) * own[1];
+    return half_distance(row, i, own[0]) * (2 * own[1]);
   }
   __device__ T weighted(T factor, int64_t i) const { return weight != nullptr ? factor * weight[i] : factor; }
 
   Elements x;
   int64_t width;
   bool centres;
+  T summable;
   const T* weight;
   Pack<T, 2>* statistics;
 };
 
+// Measured from the first element, a large common offset costs no precision.
 template <class T>
-__global__ void normalise_rows(const __grid_constant__ Lines<1> lines, NormalisedRows<T> rows, T eps,
+__device__ T row_mean(const Line<1>& line, const NormalisedRows<T>& rows) {
+  const T first = rows.value(line.index, 0);
+  const T offsets = line.reduce(T{0}, Plus{}, [&](int64_t i) {
+    return rows.value(line.index, i) * rows.summable - first * rows.summable;
+  });
+  return 2 * (first / 2 + offsets / (2 * static_cast<T>(rows.width) * rows.summable));
+}
+
+template <class T>
+__global__ void normalise_rows(const __grid_constant__ Lines<1> lines, NormalisedRows<T> rows, double eps,
                                const T* bias, Elements out) {
   const auto width = static_cast<T>(rows.width);
   lines.for_each([&](const Line<1>& line) {
-    const auto value = [&](int64_t i) { return rows.value(line.index, i); };
-    const T mean = rows.centres ? line.reduce(T{0}, Plus{}, value) / width : 0;
-    const T squares =
-        line.reduce(T{0}, Plus{}, [&](int64_t i) { return (value(i) - mean) * (value(i) - mean); });
-    const T scale = 1 / sqrt(squares / width + eps);
+    const T mean = rows.centres ? row_mean(line, rows) : 0;
+    const auto half_distance = [&](int64_t i) { return rows.half_distance(line.index, i, mean); };
+    const T scale =
+        line.reduce(Squares<T>{}, Plus{}, [&](int64_t i) { return Squares<T>::of(half_distance(i)); })
+            .inverse_deviation(width, eps);
     if (line.leads) rows.statistics[line.index] = {{mean, scale}};
     for (const int64_t i : line.share())
       out.store(line.start[0] + i,
-                rows.weighted((value(i) - mean) * scale, i) + (bias != nullptr ? bias[i] : 0));
+                rows.weighted(half_distance(i) * (2 * scale), i) + (bias != nullptr ? bias[i] : 0));
   });
 }
 
@@ -111,8 +126,8 @@ void CudaBackend::row_norm(const RowNorm& norm, const Array& x, const Array& bia
   const DenseOutput result(out, detail::all_dims(out.dim()), out.dtype());
   const Lines<1> lines = lines_along(1, norm);
   with_float_type(x.dtype(), [&]<class T>(T) {
-    launch(gpu_, normalise_rows<T>, lines.grid<T>(), lines, NormalisedRows<T>(norm, rows),
-           static_cast<T>(norm.eps), device_data<T>(bias), *result);
+    launch(gpu_, normalise_rows<T>, lines.grid<Squares<T>>(), lines, NormalisedRows<T>(norm, rows), norm.eps,
+           device_data<T>(bias), *result);
   });
   result.commit();
 }

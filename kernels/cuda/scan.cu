@@ -5,6 +5,7 @@
 #include <gradus/kernels/cuda/backend.h>
 #include <gradus/kernels/cuda/elements.cuh>
 #include <gradus/kernels/cuda/launch.cuh>
+#include <gradus/kernels/unbounded.h>
 
 #include <cmath>
 
@@ -13,8 +14,8 @@ namespace {
 
 template <class T>
 struct Affine {
-  T scale;
-  T shift;
+  RunningTotal<T> scale;
+  RunningTotal<T> shift;
 };
 
 /// The arrays are `out`, `x` and `links`.
@@ -49,7 +50,7 @@ __global__ void find_maps(const __grid_constant__ Pieces pieces, int64_t jobs, A
     Affine<T> map{1, 0};
     pieces.visit<T>(job - piece * pieces.starts.count(), piece, [&](T link, T term, int64_t /*offset*/) {
       // A shift of zero is no term at all, which an infinite link must not turn into NaN.
-      map = {map.scale * link, map.shift == 0 ? term : map.shift * link + term};
+      map = {map.scale * link, map.shift == 0 ? RunningTotal<T>(term) : map.shift * link + term};
     });
     maps[job] = map;
   }
@@ -62,12 +63,12 @@ __global__ void scan_pieces(const __grid_constant__ Pieces pieces, int64_t jobs,
   for (const int64_t job : thread_range(jobs)) {
     const int64_t piece = job / pieces.line_count;
     const int64_t line = job - piece * lines;
-    T total = piece > 0 ? maps[line].shift : 0;
+    RunningTotal<T> total = piece > 0 ? maps[line].shift : 0;
     for (int64_t earlier = line + lines; earlier < job; earlier += lines)
       total = total * maps[earlier].scale + maps[earlier].shift;
     pieces.visit<T>(line, piece, [&](T link, T term, int64_t offset) {
       total = total * link + term;
-      out.store(offset, total);
+      out.store(offset, static_cast<T>(total));
     });
   }
 }
@@ -76,8 +77,9 @@ template <class T>
 void run(const Gpu& gpu, const Pieces& pieces, const Array& out) {
   const int64_t lines = pieces.starts.count();
   const int64_t jobs = lines * detail::ceil_div(pieces.length, pieces.piece_length);
+  // None follows a last piece.
   const Array maps =
-      empty({jobs - lines, 2}, detail::dtype_of<T>(), out.device());  // none follows a last piece
+      empty({jobs - lines, sizeof(Affine<T>) / sizeof(T)}, detail::dtype_of<T>(), out.device());
   launch(gpu, find_maps<T>, threads_for(jobs - lines), pieces, jobs - lines, maps.data<Affine<T>>());
   launch(gpu, scan_pieces<T>, threads_for(jobs), pieces, jobs, maps.data<Affine<T>>(), out);
 }

@@ -1,3 +1,5 @@
+#include <gradus/kernels/arrays.h>
+
 #include <cmath>
 
 #include "kernels/trial.h"
@@ -22,9 +24,17 @@ void check_moments(Trial& trial, const Shape& shape) {
       channel_means(shape, [&](const Index& at) { return std::pow(x[at] - mean.values[at[1]], 2); });
   // An error of E[x^2] - E[x]^2 would go with the square of the centre.
   const DType computed = detail::compute_type(dtype);
+  constexpr double kEps = 0.25;
+  const Grid inverse_deviation =
+      tabulate({shape[1]}, [&](const Index& at) { return 1 / std::sqrt(variance.values[at[0]] + kEps); });
+  const Slack of_spread{16 + 2 * centre, 32};
   trial.expect(
-      {{mean, computed, {8, 8}}, {variance, computed, {16 + 2 * centre, 32}}},
-      [&](Backend& backend, const Outputs& out) { backend.channel_moments(x.array, out[0], out[1]); });
+      {{mean, computed, {8, 8}}, {variance, computed, of_spread}, {inverse_deviation, computed, of_spread}},
+      [&](Backend& backend, const Outputs& out) {
+        const Array wide = kernels::empty_like(out[1], DType::Float64);
+        backend.channel_moments(x.array, kEps, out[0], wide, out[2]);
+        backend.copy(wide, out[1]);
+      });
 }
 
 void check_normalisation(Trial& trial, const Shape& shape) {

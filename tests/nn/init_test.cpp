@@ -47,6 +47,28 @@ TEST_CASE("each initialiser draws from its distribution") {
               Kind::Normal, 5.0 / 3 / std::sqrt(800));
 }
 
+TEST_CASE("no uniform draw rounds out of its range") {
+  for (const DType dtype : {DType::Float16, DType::BFloat16, DType::Float32, DType::Float64}) {
+    const Tensor x = empty(5000, {dtype, device()});
+    for (const auto& [low, high] :
+         {std::pair{0.0, 1.0}, {-0.1, 0.1}, {0.7, 0.9}, {1000, 1000.0001}, {-1e-9, 1e-9}}) {
+      init::uniform_(x, low, high);
+      CHECK(min(x).item<double>() >= low);
+      CHECK(max(x).item<double>() < high);
+    }
+    CHECK(equal(init::uniform_(x, 0.1, 0.1), full_like(x, 0.1)));
+  }
+  const Tensor halves = empty(5, {DType::Float16, device()});
+  CHECK_ERROR(init::uniform_(halves, 0, 1e5), "not a finite range of float16");
+  CHECK_ERROR(init::uniform_(halves, 1.0001, 1.0002), "no float16 lies in");
+}
+
+TEST_CASE("a uniform range may be wider than the largest number") {
+  for (const auto& [dtype, end] : {std::pair{DType::Float32, 3e38}, {DType::Float64, 1.7e308}})
+    check_drawn(init::uniform_(empty(80000, {dtype, device()}), -end, end), Kind::Uniform,
+                end / std::sqrt(3));
+}
+
 TEST_CASE("a seed gives the same weights in any layout") {
   manual_seed(3);
   const Tensor packed = init::normal_(empty({3, 5}, {.device = device()}));

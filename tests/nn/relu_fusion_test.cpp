@@ -62,6 +62,22 @@ TEST_CASE("batch norm and ReLU in a Sequential give what the two ops give") {
         check_against_separate_ops(affine, training, create_graph);
 }
 
+TEST_CASE("no gradient passes a fused ReLU whose float16 output underflowed to 0") {
+  nn::BatchNorm1d norm(1);
+  nn::init::constant_(norm.weight, 0x1p-20);
+  nn::Sequential net(norm, nn::ReLU());
+  net.to(device());
+  net.eval();
+  const Tensor x = tensor({{0x1p-6}, {1.0}}, {DType::Float16, device(), true});
+  for (const bool create_graph : {false, true}) {
+    const Tensor y = net(x);
+    REQUIRE(is_fused(y));
+    CHECK(y.to_vector<double>() == std::vector{0.0, 0x1p-20});
+    CHECK(grad(sum(y), {x}, {.create_graph = create_graph})[0].to_vector<double>() ==
+          std::vector{0.0, 0x1p-20});
+  }
+}
+
 TEST_CASE("a ReLU joins a batch norm at the end of nested Sequentials") {
   nn::BatchNorm2d norm = drawn_norm();
   nn::Sequential net(nn::Sequential(nn::Tanh(), nn::Sequential(nn::Sigmoid(), norm)), nn::ReLU(), nn::Tanh());

@@ -131,6 +131,38 @@ TEST_CASE("randint covers its range evenly") {
   CHECK_ERROR(randint(0, 257, 1, here(DType::UInt8)), "256 does not fit in uint8");
 }
 
+TEST_CASE("randint favours no part of a huge range, and takes one word for each number of a small one") {
+  manual_seed(6);
+  constexpr int64_t kThird = int64_t{1} << 62;
+  CHECK(happens_with(1.0 / 3, randint(-2 * kThird, kThird, kDraws, here()) < -kThird));
+  manual_seed(6);
+  const kernels::RandomBits bits = kernels::philox(6, 0);
+  CHECK(holds(randint(0, 1000, 2, here()), {bits.first_half() % 1000, bits.second_half() % 1000}));
+}
+
+TEST_CASE("random integers are exact in their dtype, or refused") {
+  manual_seed(6);
+  for (const auto& [dtype, last] :
+       {std::pair{DType::BFloat16, 256}, {DType::Float16, 2048}, {DType::Float32, 1 << 24}}) {
+    const Tensor x = randint(last - 3, last + 1, 200, here(dtype));
+    CHECK(holds(stack({min(x), max(x)}), {last - 3, last}));
+    CHECK_ERROR(randint(0, last + 2, 1, here(dtype)), "holds every integer only from");
+    CHECK_ERROR(randint(-last - 1, 0, 1, here(dtype)), "use a wider dtype");
+    CHECK_ERROR(randperm(last + 2, here(dtype)), "randperm");
+  }
+  CHECK(equal(sort(randperm(257, here(DType::BFloat16))).values, counting(257)));
+  CHECK(happens_with(0.5, randint(0, 2, kDraws, here(DType::Bool))));
+  CHECK_ERROR(randint(0, 3, 1, here(DType::Bool)), "bool holds every integer only from 0 to 1");
+  CHECK_ERROR(randint(0, INT64_MAX, 1, here(DType::Float64)), "use a wider dtype");
+}
+
+TEST_CASE("multinomial never draws a class of weight 0, however far apart the others are") {
+  const Tensor weights = numbers({{0, 1e-320, 1e300}, {0, 1e-300, 1e-300}}, DType::Float64);
+  CHECK(holds(sort(multinomial(weights, 2)).values, {{1, 2}, {1, 2}}));
+  const Tensor drawn = multinomial(weights, 100, {.replacement = true});
+  CHECK(holds(stack({amin(drawn, 1), amax(drawn, 1)}, 1), {{2, 2}, {1, 2}}));
+}
+
 TEST_CASE("randperm gives each order equally often") {
   manual_seed(8);
   std::vector<int64_t> order = randperm(1000, here()).to_vector<int64_t>();
