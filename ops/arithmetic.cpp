@@ -95,6 +95,13 @@ Tensor pow_of_number(const Tensor& base, const Scalar& number) {
   });
 }
 
+// The same for a tensor of exponents.
+Tensor base_gradient(const Tensor& grad, const Tensor& x, const Tensor& n) {
+  const Tensor is_negative = n < 0;
+  const Tensor power = where(n == 0, 0, pow(x, where(is_negative, n, n - 1)));
+  return product_over("pow", grad, power, where(is_negative, x, 1)) * n;
+}
+
 }  // namespace
 
 Tensor pow(const TensorOrScalar& base, const TensorOrScalar& exponent) {
@@ -106,7 +113,7 @@ Tensor pow(const TensorOrScalar& base, const TensorOrScalar& exponent) {
                   const Tensor x = wide_input(b, 0);
                   const Tensor n = wide_input(b, 1);
                   const Tensor grad = widened(b.grad());
-                  if (b.wants(0)) give_summed(b, 0, where(n == 0, 0, n * pow(x, n - 1)) * grad);
+                  if (b.wants(0)) give_summed(b, 0, base_gradient(grad, x, n));
                   // 0 to a power that is not negative is flat in that power, though log(0) is infinite.
                   if (b.wants(1))
                     give_summed(b, 1, where((x == 0) * (n >= 0), 0, log(x)) * grad * b.output());

@@ -182,6 +182,7 @@ TEST_CASE("gradients whose steps do not fit") {
   CHECK_RANGE(pow(x, -2), half(1e-2), 1e-3);
   CHECK_RANGE(pow(x, -2), numbers({1e-15}), 1e-20);
   CHECK_RANGE(pow(x, full_like(x, -2)), half(1e-2), 1e-3);
+  CHECK_RANGE(pow(x, full_like(x, -2)), numbers({1e-15}), 1e-20);
   CHECK_RANGE(pow(1e5, x), half(0.875), 0.125);
   CHECK_RANGE(log10(x), half(6e4), 1e3);
   CHECK_RANGE(log10(x), numbers({3e38}), 1e10);
