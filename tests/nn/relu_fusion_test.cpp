@@ -63,12 +63,12 @@ TEST_CASE("batch norm and ReLU in a Sequential give what the two ops give") {
 }
 
 TEST_CASE("no gradient passes a fused ReLU whose float16 output underflowed to 0") {
-  nn::BatchNorm1d norm(1);
+  nn::BatchNorm2d norm(1);
   nn::init::constant_(norm.weight, 0x1p-20);
   nn::Sequential net(norm, nn::ReLU());
   net.to(device());
   net.eval();
-  const Tensor x = tensor({{0x1p-6}, {1.0}}, {DType::Float16, device(), true});
+  const Tensor x = tensor({0x1p-6, 1.0}, {DType::Float16, device(), true}).view({2, 1, 1, 1});
   for (const bool create_graph : {false, true}) {
     const Tensor y = net(x);
     REQUIRE(is_fused(y));

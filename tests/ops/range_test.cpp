@@ -57,8 +57,8 @@ void check_homogeneous(const char* name, Op op, int degree) {
   const Tensor expected = op(plain.requires_grad_());
   const Tensor seed = seed_for(expected, 1);
   const Tensor slope = grad(expected, {plain}, {.grad_outputs = {seed}})[0];
-  for (const auto& [dtype, reach] :
-       {std::pair{Float16, 15}, {BFloat16, 127}, {Float32, 127}, {Float64, 1023}})
+  for (const DType dtype : {Float16, BFloat16, Float32, Float64}) {
+    const int reach = dtype == Float16 ? 15 : dtype == Float64 ? 1023 : 127;
     for (const int exponent : {reach - 3 * degree, reach * 2 / 3, -reach * 2 / 3, 6 - reach})
       for (const bool create_graph : {false, true}) {
         INFO(std::string(name), " of ", to_string(dtype), " near 2^", exponent);
@@ -72,6 +72,7 @@ void check_homogeneous(const char* name, Op op, int degree) {
         if (degree == 1 || exponent < reach || element_size(dtype) > 2)
           CHECK(is_near(actual, slope * std::pow(c, degree - 1)));
       }
+  }
 }
 
 #define CHECK_HOMOGENEOUS(expression, degree) \
