@@ -1,6 +1,7 @@
 #pragma once
 
 #include <gradus/autograd/tensor.h>
+#include <gradus/nn/beacon.h>
 
 namespace gradus::nn {
 
@@ -8,10 +9,19 @@ namespace gradus::nn {
 class Buffer : public Tensor {
  public:
   /// An undefined buffer, which its module leaves out.
-  Buffer() = default;
+  Buffer() {}
   /// Shares the memory of `values`, outside any graph.
-  Buffer(const Tensor& values)
-      : Tensor(values.defined() && values.requires_grad() ? values.detach() : values) {}
+  Buffer(Tensor values);
+  Buffer(const Buffer& other);
+  Buffer(Buffer&& other) noexcept : Tensor(std::move(other)) {}
+  Buffer& operator=(Buffer other) noexcept {
+    Tensor::operator=(std::move(other));
+    return *this;
+  }
+  ~Buffer() = default;
+
+ private:
+  detail::Beacon beacon_{this};
 };
 
 }  // namespace gradus::nn

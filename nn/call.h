@@ -1,4 +1,4 @@
-// How the call of a module names it in errors. Not installed.
+// What surrounds the call of a module. Not installed.
 #pragma once
 
 #include <gradus/core/function_ref.h>
@@ -6,14 +6,16 @@
 
 namespace gradus::detail {
 
-/// Runs `body` as the work of `module`: an Error from it gains the path to where it arose.
-void run_in(const nn::Module& module, FunctionRef<void()> body);
+/// Runs `body` as the work of `module`: an Error from it gains the path to where it arose. The
+/// module's copies agree before and after, and its first call is checked for members that are not listed.
+void run_in(const nn::Module& module, FunctionRef<void()> body, const Tensor& input);
 
 /// The same for a `body` with a result.
 template <class Body>
-auto call_in(const nn::Module& module, const Body& body) {
+auto call_in(const nn::Module& module, const Body& body, const Tensor& input = {}) {
   decltype(body()) result;
-  run_in(module, [&] { result = body(); });
+  run_in(
+      module, [&] { result = body(); }, input);
   return result;
 }
 

@@ -26,7 +26,7 @@ Json Config::of(const nn::Layer& layer, const std::string& path, int depth) {
   Json object = Json::object();
   Config config(object, nullptr, path, depth);
   for (const LayerType& type : layer_types()) {
-    if (type.type != typeid(layer)) continue;
+    if (type.module_class.type != typeid(layer)) continue;
     object["type"] = type.name;
     type.write(config, layer);
     return object;

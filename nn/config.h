@@ -69,7 +69,7 @@ class Config {
 /// How one class of layer is saved.
 struct LayerType {
   const char* name;
-  const std::type_info& type;
+  const ModuleClass& module_class;
   std::function<void(Config&, const nn::Layer&)> write;
   std::function<LayerPointer(Config&)> read;
 };

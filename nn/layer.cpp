@@ -1,14 +1,19 @@
 #include <gradus/autograd/observer.h>
 #include <gradus/nn/call.h>
+#include <gradus/nn/copies.h>
 #include <gradus/nn/layer.h>
 #include <gradus/nn/tree.h>
+#include <gradus/nn/unlisted.h>
+
+#include <optional>
+#include <utility>
 
 namespace gradus::nn {
 namespace {
 
 // "features.3 (Conv2d)", or nothing if `inner` is no listed member of `outer`.
 std::string name_within(const Module& outer, const Module* inner) {
-  for (const auto& [path, module] : detail::all_members(outer).modules)
+  for (const auto& [path, module] : detail::list_tree(outer).modules)
     if (module == inner && !path.empty()) return path + " (" + detail::class_name(*module) + ")";
   return "";
 }
@@ -57,6 +62,15 @@ class ObservedCall {
   const ObservedCall* outer_;
 };
 
+// A first call, one of a module that has copies, or one that is observed.
+void run_with_care(const Module& module, const Tensor& input, detail::FunctionRef<void()> body) {
+  detail::share_assignments(module);
+  std::optional<ObservedCall> call;
+  if (detail::has_user_observer()) call.emplace(module);
+  detail::run_checking_members(module, input, body);
+  detail::share_assignments(module);
+}
+
 }  // namespace
 
 Tensor Layer::operator()(const Tensor& x) {
@@ -64,16 +78,16 @@ Tensor Layer::operator()(const Tensor& x) {
 }
 
 Tensor Layer::call(const Tensor& x, detail::FunctionRef<Tensor(const Tensor&)> compute) {
-  return detail::call_in(*this, [&] { return with_hooks(x, compute); });
+  return detail::call_in(
+      *this, [&] { return with_hooks(x, compute); }, x);
 }
 
 }  // namespace gradus::nn
 
-void gradus::detail::run_in(const nn::Module& module, FunctionRef<void()> body) {
+void gradus::detail::run_in(const nn::Module& module, FunctionRef<void()> body, const Tensor& input) {
   try {
-    if (observer == nullptr) return body();
-    const nn::ObservedCall call(module);
-    body();
+    if (observer == nullptr && has_passed_first_call(module) && !may_have_copies(module)) return body();
+    nn::run_with_care(module, input, body);
   } catch (const nn::LayerError& error) {
     throw error.seen_from(module);
   } catch (const Error& error) {

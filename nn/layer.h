@@ -10,8 +10,6 @@
 namespace gradus {
 namespace detail {
 
-struct ForwardHooks;
-
 /// `hook`, returning an undefined tensor where it returned nothing.
 template <class... Arguments, class Hook>
 auto returning_tensor(Hook hook) {
@@ -52,20 +50,23 @@ class Layer : public Module {
   /// Calls `hook(layer, input)` before each `forward`. A defined tensor that it returns replaces the input.
   template <std::invocable<Layer&, const Tensor&> Hook>
   ForwardHookHandle register_forward_pre_hook(Hook hook) {
-    return add_hook(detail::returning_tensor<Layer&, const Tensor&>(std::move(hook)), nullptr);
+    return add_hook(detail::returning_tensor<Layer&, const Tensor&>(std::move(hook)), nullptr,
+                    !std::is_void_v<std::invoke_result_t<Hook&, Layer&, const Tensor&>>);
   }
 
   /// Calls `hook(layer, input, output)` after each one. A defined tensor that it returns replaces the output.
   template <std::invocable<Layer&, const Tensor&, const Tensor&> Hook>
   ForwardHookHandle register_forward_hook(Hook hook) {
-    return add_hook(nullptr, detail::returning_tensor<Layer&, const Tensor&, const Tensor&>(std::move(hook)));
+    return add_hook(nullptr, detail::returning_tensor<Layer&, const Tensor&, const Tensor&>(std::move(hook)),
+                    !std::is_void_v<std::invoke_result_t<Hook&, Layer&, const Tensor&, const Tensor&>>);
   }
 
  protected:
-  Layer();
-  // As for Module, these serve for moves too. Copies share their hooks.
-  Layer(const Layer&) noexcept = default;
-  Layer& operator=(const Layer&) noexcept = default;
+  Layer() = default;
+  Layer(const Layer&) = default;
+  Layer(Layer&&) noexcept = default;
+  Layer& operator=(const Layer&) = default;
+  Layer& operator=(Layer&&) = default;  // NOLINT(performance-noexcept-move-constructor)
 
   /// `operator()` with `compute` in the place of `forward`, for an overload that takes more arguments.
   Tensor call(const Tensor& x, detail::FunctionRef<Tensor(const Tensor&)> compute);
@@ -75,11 +76,22 @@ class Layer : public Module {
 
   bool has_hooks() const;
   ForwardHookHandle add_hook(std::function<Tensor(Layer&, const Tensor&)> before,
-                             std::function<Tensor(Layer&, const Tensor&, const Tensor&)> after);
+                             std::function<Tensor(Layer&, const Tensor&, const Tensor&)> after,
+                             bool may_replace);
   Tensor with_hooks(const Tensor& x, detail::FunctionRef<Tensor(const Tensor&)> compute);
-
-  detail::Ref<detail::ForwardHooks> hooks_;
 };
 
 }  // namespace nn
+
+namespace detail {
+
+/// A reference, perhaps a constant one, to a layer.
+template <class L>
+concept AnyLayer = std::derived_from<std::remove_cvref_t<L>, nn::Layer>;
+
+/// Whether a constructor of `Class` that takes `Arguments` is its copy or move constructor.
+template <class Class, class... Arguments>
+concept CopyOf = sizeof...(Arguments) == 1 && (std::same_as<std::remove_cvref_t<Arguments>, Class> && ...);
+
+}  // namespace detail
 }  // namespace gradus

@@ -95,7 +95,7 @@ LayerType layer(const char* name, const std::vector<const char*>& names = {}, We
     config.spend(std::apply(weights, arguments));
     return LayerPointer(std::apply([](auto&... each) -> Layer* { return new Base(each...); }, arguments));
   };
-  return {name, typeid(L), write, read};
+  return {name, class_of<L>(), write, read};
 }
 
 // A pointer that does not own, for a layer that is only being described.
@@ -148,8 +148,8 @@ std::vector<LayerType> all_types() {
   const std::vector features{"in_features", "out_features"};
   const std::vector channels{"in_channels", "out_channels", "kernel_size"};
   return {
-      {"Sequential", typeid(Sequential), write_sequential, read_sequential},
-      {"TransformerEncoder", typeid(TransformerEncoder), write_encoder, read_encoder},
+      {"Sequential", class_of<Sequential>(), write_sequential, read_sequential},
+      {"TransformerEncoder", class_of<TransformerEncoder>(), write_encoder, read_encoder},
       layer<TransformerEncoderLayer>("TransformerEncoderLayer", {"d_model", "nhead"}, kEncoderLayer),
       layer<Residual>("Residual", {"body", "shortcut"}),
       layer<Identity>("Identity"),
@@ -211,8 +211,9 @@ std::vector<LayerType> all_types() {
 }  // namespace
 
 const std::vector<LayerType>& layer_types() {
-  static const std::vector<LayerType> types = all_types();
-  return types;
+  static const auto* const types =
+      new std::vector(all_types());  // never destroyed, for code that runs at exit
+  return *types;
 }
 
 }  // namespace gradus::detail

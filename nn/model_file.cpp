@@ -1,6 +1,7 @@
 #include <gradus/core/check.h>
 #include <gradus/io/io.h>
 #include <gradus/nn/config_values.h>
+#include <gradus/nn/hooks.h>
 #include <gradus/nn/lazy_weight.h>
 #include <gradus/nn/model_file.h>
 #include <gradus/nn/tree.h>
@@ -24,8 +25,14 @@ Json describe(const Sequential& model) {
     if (!parameter.requires_grad()) frozen.insert(name);
   }
   Names evaluating;
-  for (const auto& [name, module] : members.modules)
+  for (const auto& [name, module] : members.modules) {
+    const auto& hooks = detail::state_of(*module).shared->hooks;
+    GRADUS_CHECK(!hooks || !hooks->may_replace(),
+                 "{} has a hook that returns a tensor, without which the model would compute something else; "
+                 "remove it first, or save the state_dict() with io::save",
+                 name.empty() ? "the model" : "layer " + name);
     if (!module->is_training()) evaluating.insert(name);
+  }
   Json tied = Json::object();
   std::map<const detail::TensorState*, std::string> first_names;
   for (const auto& [name, handle] : members.handles)

@@ -6,7 +6,7 @@
 namespace gradus::nn {
 
 /// Saves a Sequential of built-in layers, so that `load_model` needs nothing else. A layer that cannot
-/// be saved, such as a Lambda or a user's own, throws with its path. Hooks are not saved.
+/// be saved throws with its path: a Lambda, a user's own, or one with a hook that returns a tensor.
 void save_model(const Sequential& model, const std::string& path);
 
 /// Rebuilds such a model on the CPU, with its dtypes, its mode, and its tied and frozen weights.

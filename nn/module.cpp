@@ -1,5 +1,9 @@
 #include <gradus/core/check.h>
+#include <gradus/nn/copies.h>
+#include <gradus/nn/lazy_weight.h>
+#include <gradus/nn/slicing.h>
 #include <gradus/nn/tree.h>
+#include <gradus/nn/unlisted.h>
 
 #include <unordered_set>
 
@@ -18,6 +22,7 @@ void convert(const Module& module, std::optional<DType> dtype, std::optional<Dev
   for (const auto& [name, tensor] : tensors)
     GRADUS_CHECK(tensor.is_leaf(), "to: the parameter '{}' is the result of an op; {}", name,
                  "compute its value first, and then call requires_grad_()");
+  detail::check_lazy_weights(module);
   for (const auto& [name, tensor] : tensors) {
     const DType target = dtype && is_floating_point(tensor.dtype()) ? *dtype : tensor.dtype();
     detail::convert_in_place(tensor, target, device.value_or(tensor.device()));
@@ -25,6 +30,49 @@ void convert(const Module& module, std::optional<DType> dtype, std::optional<Dev
 }
 
 }  // namespace
+
+Module::Module() : state_{detail::Ref<detail::SharedModuleState>::make(), detail::graph_time()} {
+  if (auto* copying = detail::Copying::current()) copying->modules_made.push_back(this);
+}
+
+Module::Module(const Module& other)
+    : state_{other.state_.shared, other.state_.born, &detail::whole_class_of(other)} {
+  if (auto* copying = detail::Copying::current()) {
+    copying->modules_read.push_back(&other);
+    copying->modules_made.push_back(this);
+  }
+}
+
+// What was moved from still has a mode.
+Module::Module(Module&& other) noexcept
+    : state_{other.state_.shared, other.state_.born, &detail::whole_class_of(other),
+             other.state_.first_used.load()} {
+  detail::prepare_to_move(other);
+  if (auto* copying = detail::Copying::current()) copying->modules_made.push_back(this);
+}
+
+Module& Module::operator=(const Module& other) {
+  if (this == &other) return *this;
+  detail::check_assignable(*this, other);
+  detail::leave_copies(*this);
+  state_.shared = other.state_.shared;
+  state_.born = other.state_.born;
+  state_.origin = nullptr;
+  state_.first_used = other.state_.first_used.load();
+  state_.checks_passed = 0;
+  return *this;
+}
+
+Module& Module::operator=(Module&& other) {  // NOLINT(performance-noexcept-move-constructor)
+  *this = other;
+  if (this != &other) detail::prepare_to_move(other);
+  return *this;
+}
+
+Module::~Module() {
+  state_.introduced.reset();
+  if (auto* copying = detail::Copying::current()) std::erase(copying->modules_made, this);
+}
 
 std::vector<Tensor> Module::parameters() const {
   std::vector<Tensor> tensors;
@@ -61,7 +109,7 @@ void Module::to(DType dtype) {
 void Module::to(Device device) { convert(*this, std::nullopt, device); }
 
 void Module::train(bool training) {
-  for (const auto& [name, module] : named_modules()) module->shared_->training = training;
+  for (const auto& [name, module] : named_modules()) module->state_.shared->training = training;
 }
 
 }  // namespace gradus::nn

@@ -5,6 +5,7 @@
 #include <gradus/nn/attention.h>
 #include <gradus/nn/batch_norm.h>
 #include <gradus/nn/check_parameters.h>
+#include <gradus/nn/clone.h>
 #include <gradus/nn/conv.h>
 #include <gradus/nn/dropout.h>
 #include <gradus/nn/embedding.h>

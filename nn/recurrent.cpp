@@ -26,6 +26,7 @@ Recurrent::Recurrent(kernels::Cell cell, int64_t input_size, int64_t hidden_size
 }
 
 void Recurrent::list_weights(detail::Members& members) {
+  if (!members.open(weights)) return;
   int64_t index = 0;
   for (RecurrentWeights& one : weights) {
     const std::string suffix =

@@ -1,14 +1,20 @@
-#include <gradus/autograd/record.h>
 #include <gradus/core/check.h>
 #include <gradus/nn/activation.h>
 #include <gradus/nn/batch_norm.h>
+#include <gradus/nn/copies.h>
 #include <gradus/nn/sequential.h>
+#include <gradus/nn/slicing.h>
 #include <gradus/nn/tree.h>
+#include <gradus/nn/unlisted.h>
 
 namespace gradus::nn {
 
 Sequential& Sequential::append(std::shared_ptr<Layer> layer) {
   GRADUS_CHECK(layer, "Sequential: the pointer to layer {} is null", size());
+  GRADUS_CHECK(!detail::has_copies(registration_),
+               "append: this Sequential has a copy, which would grow too; append before copying, or put the "
+               "Sequential in a new one, as in nn::Sequential(old, layer)");
+  detail::check_not_sliced(*layer);
   layers_.push_back(std::move(layer));
   return *this;
 }
@@ -16,7 +22,9 @@ Sequential& Sequential::append(std::shared_ptr<Layer> layer) {
 Layer& Sequential::operator[](int64_t index) const {
   GRADUS_CHECK(index >= -size() && index < size(), "Sequential: index {} is out of range for {} layers",
                index, size());
-  return *layers_[static_cast<size_t>(index < 0 ? index + size() : index)];
+  Layer& layer = *layers_[static_cast<size_t>(index < 0 ? index + size() : index)];
+  detail::share_assignments(layer);
+  return layer;
 }
 
 Tensor Sequential::forward(const Tensor& x) { return run_first(layers_.size(), x); }
@@ -32,7 +40,7 @@ Tensor Sequential::run_first(size_t count, Tensor x) const {
 // A BatchNorm2d, even at the end of a nested Sequential, applies a ReLU that follows it in the same pass.
 // But a hook, an observer or a subclass must find each layer called as usual.
 bool Sequential::can_fuse(const Layer& layer, const Layer& next) {
-  if (typeid(next) != typeid(ReLU) || layer.has_hooks() || next.has_hooks() || detail::observer != nullptr)
+  if (typeid(next) != typeid(ReLU) || layer.has_hooks() || next.has_hooks() || detail::has_user_observer())
     return false;
   if (typeid(layer) != typeid(Sequential)) return typeid(layer) == typeid(BatchNorm2d);
   const auto& inner = static_cast<const Sequential&>(layer).layers_;
@@ -52,6 +60,6 @@ void Sequential::fail_class(int64_t index) const {
                detail::class_name((*this)[index]));
 }
 
-void Sequential::list_layers(detail::Members& members) { members.add("", layers_); }
+void Sequential::list_layers(detail::Members& members) { members.add_each("", layers_); }
 
 }  // namespace gradus::nn

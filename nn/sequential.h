@@ -9,16 +9,17 @@ namespace gradus::nn {
 /// Runs layers one after another. They are named "0", "1" and so on. With none, the input passes through.
 class Sequential : public Layer {
  public:
-  /// Takes the layers by value. A lone Sequential is copied, as C++ demands; `append` nests it.
-  template <std::derived_from<Layer>... Layers>
-  explicit(sizeof...(Layers) == 1) Sequential(Layers... layers) {
-    (append(std::move(layers)), ...);
+  /// Copies or moves the layers in. A lone Sequential is copied, as C++ demands; `append` nests it.
+  template <detail::AnyLayer... Layers>
+  requires(!detail::CopyOf<Sequential, Layers...>) explicit(sizeof...(Layers) == 1)
+      Sequential(Layers&&... layers) {
+    (append(std::forward<Layers>(layers)), ...);
   }
 
-  /// Adds a layer at the end.
-  template <std::derived_from<Layer> L>
-  Sequential& append(L layer) {
-    return append(std::make_shared<L>(std::move(layer)));
+  /// Adds a layer at the end. Throws while this has a copy, which would grow too.
+  template <detail::AnyLayer L>
+  Sequential& append(L&& layer) {
+    return append(detail::to_heap(std::forward<L>(layer)));
   }
 
   /// Adds a layer whose class is only known at run time.

@@ -2,11 +2,17 @@
 #include <gradus/io/state_reader.h>
 #include <gradus/nn/lazy_weight.h>
 #include <gradus/nn/tree.h>
+#include <gradus/ops/ops.h>
+
+#include <map>
+#include <set>
+#include <vector>
 
 namespace gradus::nn {
 namespace {
 
 struct Transfer {
+  std::string name;
   Tensor target;
   Tensor source;
 };
@@ -20,14 +26,73 @@ Shape with_width_of(const Tensor& source, Shape shape) {
   return shape;
 }
 
+const detail::Storage* storage_of(const Tensor& tensor) { return &detail::array_of(tensor).storage(); }
+
+// Rounding is expected of a narrower float, but not an infinity, and an integer must stay what it is.
+bool fits(const Tensor& values, DType dtype) {
+  if (values.dtype() == dtype) return true;
+  const Tensor converted = values.to(dtype);
+  if (is_floating_point(dtype)) return equal(isfinite(converted), isfinite(values));
+  return equal(converted.to(values.dtype()), values) && equal(converted < 0, values < 0);
+}
+
+bool have_same_values(const Tensor& a, const Tensor& b) {
+  return a.shape() == b.shape() && all((a == b) | (isnan(a) & isnan(b))).item<bool>();
+}
+
+// Names that share memory, in whole or in part, must agree on it. A trial on scratch memory tells.
+void note_conflicts(const std::vector<const Transfer*>& sharing, detail::StateReader& reader) {
+  const detail::Array& first = detail::array_of(sharing[0]->target);
+  const int64_t item = element_size(first.dtype());
+  const Tensor scratch = empty({static_cast<int64_t>(first.storage().bytes()) / item},
+                               {.dtype = first.dtype(), .device = first.device()});
+  std::map<const detail::TensorState*, Tensor> grown;  // lazy weights
+  const auto place_of = [&](const Transfer& transfer) {
+    const detail::Array& target = detail::array_of(transfer.target);
+    if (target.shape() != transfer.source.shape())
+      return grown
+          .try_emplace(&detail::state_of(transfer.target),
+                       transfer.source.to(target.dtype()).to(target.device()))
+          .first->second;
+    const int64_t offset = (target.data() - target.storage().data()) / item;
+    return detail::wrap(detail::array_of(scratch).view(target.shape(), target.strides(), offset));
+  };
+  for (const Transfer* transfer : sharing)
+    if (transfer->target.shape() == transfer->source.shape()) place_of(*transfer).copy_(transfer->source);
+  for (const Transfer* transfer : sharing) {
+    if (have_same_values(place_of(*transfer), transfer->source.to(first.dtype()).to(first.device())))
+      continue;
+    std::string others;
+    for (const Transfer* other : sharing)
+      if (other != transfer) others += (others.empty() ? "'" : ", '") + other->name + "'";
+    return reader.note(fmt::format(
+        "'{}' shares its memory with {}, but their values differ; copies of a layer are one layer, so "
+        "construct each on its own or use nn::clone, or else load a tied weight under one name",
+        transfer->name, others));
+  }
+}
+
+void note_lost_values(const std::vector<Transfer>& transfers, detail::StateReader& reader) {
+  std::map<const detail::Storage*, std::vector<const Transfer*>> by_storage;
+  for (const Transfer& transfer : transfers) {
+    if (!fits(transfer.source, transfer.target.dtype()))
+      reader.note(fmt::format("'{}' has {} values that {} cannot hold", transfer.name,
+                              transfer.source.dtype(), transfer.target.dtype()));
+    by_storage[storage_of(transfer.target)].push_back(&transfer);
+  }
+  for (const Transfer& transfer : transfers)
+    if (const auto& sharing = by_storage[storage_of(transfer.target)];
+        sharing.size() > 1 && sharing[0] == &transfer)
+      note_conflicts(sharing, reader);
+}
+
 void copy_all(std::vector<Transfer> transfers) {
-  const auto storage_of = [](const Tensor& tensor) { return &detail::array_of(tensor).storage(); };
   std::set<const detail::Storage*> written;
   for (const Transfer& transfer : transfers) written.insert(storage_of(transfer.target));
   // The state may be the module's own under other names.
   for (Transfer& transfer : transfers)
     if (written.contains(storage_of(transfer.source))) transfer.source = transfer.source.clone();
-  for (const auto& [target, source] : transfers) {
+  for (const auto& [name, target, source] : transfers) {
     if (target.shape() != source.shape()) detail::resize_in_place(target, source.shape());
     target.detach().copy_(source);
   }
@@ -53,11 +118,15 @@ IncompatibleKeys Module::load_state_dict(const TensorMap& state, const LoadState
     if (!reader.has(name)) continue;
     found.insert(&detail::state_of(target));
     const bool is_lazy = lazy.contains(&detail::state_of(target));
-    transfers.push_back({target, reader.tensor(name, is_lazy ? with_width_of(state.at(name), target.shape())
-                                                             : target.shape())});
-    if (detail::array_of(target).is_broadcast())
+    const Tensor source =
+        reader.tensor(name, is_lazy ? with_width_of(state.at(name), target.shape()) : target.shape());
+    if (detail::array_of(target).is_broadcast()) {
       reader.note(fmt::format("'{}' is an expanded view in the module, and cannot be written to", name));
+    } else if (source.defined() && (source.numel() > 0 || source.shape() != target.shape())) {
+      transfers.push_back({name, target, source});
+    }
   }
+  note_lost_values(transfers, reader);
 
   IncompatibleKeys keys{{}, reader.unread_keys()};
   for (const auto& [name, target] : tensors)

@@ -1,4 +1,5 @@
 #include <gradus/nn/call.h>
+#include <gradus/nn/clone.h>
 #include <gradus/nn/transformer_layer.h>
 #include <gradus/ops/activation.h>
 #include <gradus/ops/arithmetic.h>
@@ -45,17 +46,6 @@ struct Branches {
   bool is_training;
 };
 
-template <class L>
-L cloned(const L& layer, const TransformerLayerOptions& options) {
-  const Tensor& weight = layer.linear1.weight;
-  L copy(weight.size(1), layer.self_attn.num_heads(), options);
-  copy.to(weight.dtype());
-  copy.to(weight.device());
-  copy.load_state_dict(layer.state_dict());
-  copy.train(layer.is_training());
-  return copy;
-}
-
 }  // namespace
 
 TransformerEncoderLayer::TransformerEncoderLayer(int64_t d_model, int64_t nhead,
@@ -67,7 +57,7 @@ TransformerEncoderLayer::TransformerEncoderLayer(int64_t d_model, int64_t nhead,
       norm2(new_norm(d_model, options)),
       options_(options) {}
 
-TransformerEncoderLayer TransformerEncoderLayer::clone() const { return cloned(*this, options_); }
+TransformerEncoderLayer TransformerEncoderLayer::clone() const { return nn::clone(*this); }
 
 Tensor TransformerEncoderLayer::operator()(const Tensor& src, const EncoderLayerMasks& masks) {
   return call(src, [&](const Tensor& x) { return run(x, masks); });
@@ -93,7 +83,7 @@ TransformerDecoderLayer::TransformerDecoderLayer(int64_t d_model, int64_t nhead,
       norm3(new_norm(d_model, options)),
       options_(options) {}
 
-TransformerDecoderLayer TransformerDecoderLayer::clone() const { return cloned(*this, options_); }
+TransformerDecoderLayer TransformerDecoderLayer::clone() const { return nn::clone(*this); }
 
 Tensor TransformerDecoderLayer::operator()(const Tensor& tgt, const Tensor& memory,
                                            const DecoderMasks& masks) {

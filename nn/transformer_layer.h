@@ -47,7 +47,7 @@ class TransformerEncoderLayer : public Layer {
   Tensor operator()(const Tensor& src, const EncoderLayerMasks& masks);
   Tensor forward(const Tensor& src) override { return run(src, {}); }
 
-  /// A copy with parameters of its own.
+  /// `nn::clone` of this layer.
   TransformerEncoderLayer clone() const;
 
   MultiheadAttention self_attn;
@@ -72,7 +72,7 @@ class TransformerDecoderLayer : public Module {
   /// Decodes `tgt` with attention to `memory`.
   Tensor operator()(const Tensor& tgt, const Tensor& memory, const DecoderMasks& masks = {});
 
-  /// A copy with parameters of its own.
+  /// `nn::clone` of this layer.
   TransformerDecoderLayer clone() const;
 
   MultiheadAttention self_attn;

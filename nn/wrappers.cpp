@@ -4,8 +4,9 @@
 
 namespace gradus::nn {
 
-Lambda::Lambda(std::function<Tensor(const Tensor&)> function) : function_(std::move(function)) {
-  GRADUS_CHECK(function_, "Lambda: the function is empty");
+Lambda::Lambda(std::function<Tensor(const Tensor&)> function)
+    : function_(std::make_shared<std::function<Tensor(const Tensor&)>>(std::move(function))) {
+  GRADUS_CHECK(*function_, "Lambda: the function is empty");
 }
 
 Residual::Residual(std::shared_ptr<Layer> body_layer, std::shared_ptr<Layer> shortcut_layer)

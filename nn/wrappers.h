@@ -5,6 +5,10 @@
 
 #include <memory>
 
+namespace gradus::detail {
+class Cloner;
+}
+
 namespace gradus::nn {
 
 /// Passes its input through.
@@ -17,24 +21,29 @@ class Lambda : public Layer {
  public:
   explicit Lambda(std::function<Tensor(const Tensor&)> function);
 
-  Tensor forward(const Tensor& x) override { return function_(x); }
+  Tensor forward(const Tensor& x) override { return (*function_)(x); }
+  GRADUS_MEMBERS()
 
  private:
-  std::function<Tensor(const Tensor&)> function_;
+  friend class detail::Cloner;
+
+  std::shared_ptr<std::function<Tensor(const Tensor&)>> function_;  // copies share what it has captured
 };
 
 /// `x + body(x)`, or `shortcut(x) + body(x)`. The two terms must have the same shape.
 class Residual : public Layer {
  public:
-  /// Takes the body by value. A lone Residual is copied, as C++ demands; put it in a Sequential to nest it.
-  template <std::derived_from<Layer> Body>
-  explicit Residual(Body body_layer) : Residual(std::make_shared<Body>(std::move(body_layer)), nullptr) {}
+  /// Copies or moves the body in. A lone Residual is copied, as C++ demands; put it in a Sequential to nest
+  /// it.
+  template <detail::AnyLayer Body>
+  requires(!detail::CopyOf<Residual, Body>) explicit Residual(Body&& body_layer)
+      : Residual(detail::to_heap(std::forward<Body>(body_layer)), nullptr) {}
 
   /// With a shortcut, for a body that changes the shape.
-  template <std::derived_from<Layer> Body, std::derived_from<Layer> Shortcut>
-  Residual(Body body_layer, Shortcut shortcut_layer)
-      : Residual(std::make_shared<Body>(std::move(body_layer)),
-                 std::make_shared<Shortcut>(std::move(shortcut_layer))) {}
+  template <detail::AnyLayer Body, detail::AnyLayer Shortcut>
+  Residual(Body&& body_layer, Shortcut&& shortcut_layer)
+      : Residual(detail::to_heap(std::forward<Body>(body_layer)),
+                 detail::to_heap(std::forward<Shortcut>(shortcut_layer))) {}
 
   /// From layers whose classes are only known at run time. The shortcut may be null.
   Residual(std::shared_ptr<Layer> body_layer, std::shared_ptr<Layer> shortcut_layer);

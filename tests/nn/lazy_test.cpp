@@ -77,3 +77,31 @@ TEST_CASE("a first input that cannot be measured leaves a lazy layer waiting") {
   CHECK(conv(ones({8, 2, 2})).shape() == Shape{4, 2, 2});
   CHECK_ERROR(nn::LazyLinear(2)(tensor(1.0)), "has no features");
 }
+
+TEST_CASE("a bias that was given values before the first input keeps them") {
+  nn::Sequential net(nn::LazyLinear(2), nn::LazyLinear(2), nn::LazyLinear(2), nn::LazyLinear(2));
+  const auto bias = [&](int64_t index) -> Tensor& { return net.at<nn::Linear>(index).bias; };
+  nn::init::zeros_(bias(0));
+  bias(1) = full({2}, 3.0, {.requires_grad = true});
+  net.load_state_dict({{"2.bias", ones({2})}}, {.strict = false});
+  net.load_state_dict(snapshot(net.state_dict()));
+  net.to(DType::Float64);
+  net.to(device());
+  net(ones({3}, here(DType::Float64)));
+  CHECK(cat({bias(0), bias(1), bias(2)}).to_vector<double>() == std::vector<double>{0, 0, 3, 3, 1, 1});
+  CHECK(all(bias(3) != 0).item<bool>());
+}
+
+TEST_CASE("to initialise a weight that has no size yet is an error") {
+  nn::LazyLinear linear(2);
+  nn::init::xavier_uniform_(linear.weight);
+  CHECK_ERROR(linear(ones({3})), "the lazy weight [2, 0] was initialised or written to before it had a size");
+  CHECK_ERROR(linear.to(DType::Float64), "before it had a size");
+  CHECK_ERROR(nn::clone(linear), "before it had a size");
+  nn::LazyConv2d conv(2, 1);
+  conv.weight.detach().zero_();
+  CHECK_ERROR(conv(ones({1, 2, 2})), "before it had a size");
+
+  linear.weight = ones({2, 3});
+  CHECK(linear(ones({3})).to_vector<double>() == std::vector<double>{3, 3});
+}

@@ -120,7 +120,14 @@ TEST_CASE("a layer that cannot be saved is named by its path, and no file is wri
   const Sequential inner(ReLU(), Lambda([](const Tensor& x) { return x; }));
   CHECK_ERROR(save_model({ReLU(), Residual(inner)}, folder / "model"), "layer 1.body.1: a Lambda has no");
   CHECK_ERROR(save_model({ReLU(), Mine(1, 1)}, folder / "model"), "layer 1: a Mine has no configuration");
+  const Sequential hooked(ReLU(), Linear(1, 1));
+  hooked[0].register_forward_hook([](Layer&, const Tensor&, const Tensor&) {});
+  ForwardHookHandle doubling =
+      hooked[1].register_forward_pre_hook([](Layer&, const Tensor& x) { return 2 * x; });
+  CHECK_ERROR(save_model(hooked, folder / "model"), "layer 1 has a hook that returns a tensor");
   CHECK(std::filesystem::is_empty(folder.path()));
+  doubling.remove();
+  CHECK_NOTHROW(save_model(hooked, folder / "model"));
 }
 
 TEST_CASE("a description that is damaged, newer or untrue is refused with its cause") {

@@ -1,6 +1,7 @@
 #include <gradus/nn/nn.h>
 
 #include "support/state.h"
+#include "support/tensors.h"
 
 using namespace gradus;
 using namespace gradus::testing;
@@ -26,6 +27,14 @@ struct Everything : nn::Module {
   std::unique_ptr<nn::Layer> unique = std::make_unique<Scale>();
   std::shared_ptr<Scale> null;
   GRADUS_MEMBERS(plain, frozen, absent, list, nested, some, none, unique, null)
+};
+
+struct Keyed : nn::Module {
+  std::map<std::string, Scale> by_name{{"left", {}}};
+  std::map<int, Tensor> by_number{{7, ones({1})}};
+  std::vector<std::unique_ptr<nn::Layer>> owned;
+  std::vector<Keyed> branches;
+  GRADUS_MEMBERS(by_name, by_number, owned, branches)
 };
 
 class Shifted : public Scale {
@@ -62,17 +71,14 @@ TEST_CASE("members are found through containers and pointers, a module's own par
   CHECK(module.named_modules().front().second == &module);
   CHECK(module.parameters().at(2).is_same(module.plain.factor));
   CHECK(module.state_dict().size() == 12);
+  CHECK(names_of(Keyed().named_parameters()) == "by_number.7 by_name.left.factor");
 }
 
 TEST_CASE("a derived module adds its members to those of its base") {
   const WithExtra<Shifted> module;
   CHECK(names_of(module.named_parameters()) == "factor shift extra");
-  CHECK(names_of(Shifted(module).named_parameters()) == "factor shift");
-  CHECK(names_of(Scale(module).named_parameters()) == "factor");
-
-  Shifted assigned;
-  static_cast<Scale&>(assigned) = Scale();
-  CHECK(names_of(assigned.named_parameters()) == "factor shift");
+  const Shifted shifted;
+  CHECK(names_of(Shifted(shifted).named_parameters()) == "factor shift");
 
   WithExtra<nn::Sequential> sequence;
   sequence.append(Scale());
@@ -189,6 +195,50 @@ TEST_CASE("a tied weight counts once, is saved under both names, and loads from 
   CHECK(names_of(module.state_dict()) == "decoder.weight encoder.weight");
   module.load_state_dict({{"decoder.weight", eye(2)}});
   CHECK(is_close(module.encoder.weight, eye(2)));
+}
+
+TEST_CASE("names that share memory cannot be loaded with different values") {
+  const nn::Linear layer(1, 1, {.bias = false});
+  nn::Sequential twice(layer, layer);
+  twice.to(device());
+  const TensorMap before = snapshot(twice.state_dict());
+  const auto state = [](double a, double b) {
+    return TensorMap{{"0.weight", full({1, 1}, a)}, {"1.weight", full({1, 1}, b)}};
+  };
+  CHECK_ERROR(twice.load_state_dict(state(1, 2)),
+              "'0.weight' shares its memory with '1.weight', but their values differ");
+  CHECK_ERROR(twice.load_state_dict(state(1, 2), {.strict = false}), "their values differ");
+  check_same_state(twice.state_dict(), before);
+  twice.load_state_dict(state(NAN, NAN));
+  twice.load_state_dict(state(3, 3));
+  CHECK(layer.weight.item<double>() == 3);
+
+  Tied views;
+  views.decoder.weight = views.encoder.weight.detach().t();
+  const Tensor values = arange(4.0).reshape({2, 2});
+  CHECK_ERROR(views.load_state_dict({{"encoder.weight", values}, {"decoder.weight", values}}),
+              "values differ");
+  views.load_state_dict({{"encoder.weight", values}, {"decoder.weight", values.t()}});
+  CHECK(equal(views.encoder.weight, values));
+}
+
+TEST_CASE("a load rounds to a narrower dtype, but refuses what is out of its range") {
+  Scale layer;
+  layer.to(DType::Float16);
+  layer.to(device());
+  CHECK_ERROR(
+      layer.load_state_dict({{"factor", tensor({1.0, 1e5})}, {"calls", tensor(2.5)}}),
+      "'factor' has float32 values that float16 cannot hold\n  'calls' has float32 values that int64 cannot");
+  CHECK(layer.factor.to_vector<double>() == std::vector<double>{1, 1});
+  layer.load_state_dict({{"factor", tensor({1.0001, -kInf})}, {"calls", tensor(2.0)}});
+  CHECK(layer.factor.to_vector<double>() == std::vector<double>{1, -kInf});
+
+  layer.calls = zeros({}, {.dtype = DType::Int32});
+  CHECK_ERROR(layer.load_state_dict({{"calls", tensor(int64_t{1} << 40)}}, {.strict = false}),
+              "int32 cannot hold");
+  layer.calls = zeros({}, {.dtype = DType::Bool});
+  layer.load_state_dict({{"factor", tensor({1, 2})}, {"calls", tensor(1)}});
+  CHECK(layer.calls.item<bool>());
 }
 
 TEST_CASE("a module that contains itself, or hides a name of its base, is refused") {

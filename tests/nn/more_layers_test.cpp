@@ -92,11 +92,12 @@ TEST_CASE("a frozen module gets no gradients until it is thawed") {
   }
 }
 
-TEST_CASE("check_parameters lists the leaves that GRADUS_MEMBERS left out") {
+TEST_CASE("check_parameters lists the leaves that are not among the parameters") {
   struct Forgetful : nn::Layer {
     nn::Linear listed{3, 4};
     nn::Linear forgotten{4, 2};
     GRADUS_MEMBERS(listed)
+    GRADUS_EXCLUDE(forgotten)
     Tensor forward(const Tensor& x) override { return forgotten(listed(x)); }
   } net;
   const Tensor loss = sum(net(ones({5, 3})));
