@@ -109,7 +109,7 @@ class PReLU : public Layer {
   Tensor forward(const Tensor& x) override { return prelu(x, weight); }
 
   Tensor weight;  ///< [num_parameters]
-  GRADUS_MEMBERS(weight)
+  GRADUS_DETAIL_MEMBERS(weight)
   GRADUS_DETAIL_ARGUMENTS(weight.numel())
 };
 

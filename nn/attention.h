@@ -52,8 +52,8 @@ class MultiheadAttention : public Module {
   Tensor bias_k;
   Tensor bias_v;
   Linear out_proj;
-  GRADUS_MEMBERS(in_proj_weight, q_proj_weight, k_proj_weight, v_proj_weight, in_proj_bias, bias_k, bias_v,
-                 out_proj)
+  GRADUS_DETAIL_MEMBERS(in_proj_weight, q_proj_weight, k_proj_weight, v_proj_weight, in_proj_bias, bias_k,
+                        bias_v, out_proj)
 
  private:
   using Triple = std::array<Tensor, 3>;

@@ -21,7 +21,7 @@ class BatchNorm : public Layer {
   Buffer running_mean;
   Buffer running_var;
   Buffer num_batches_tracked;
-  GRADUS_MEMBERS(weight, bias, running_mean, running_var, num_batches_tracked)
+  GRADUS_DETAIL_MEMBERS(weight, bias, running_mean, running_var, num_batches_tracked)
   GRADUS_DETAIL_ARGUMENTS(num_features_, options_)
 
  protected:

@@ -11,7 +11,7 @@ class Convolution : public Layer {
   /// [out_channels, in_channels / groups, kernel...]. A transposed layer has the channels swapped.
   Tensor weight;
   Tensor bias;  ///< [out_channels], or undefined
-  GRADUS_MEMBERS(weight, bias)
+  GRADUS_DETAIL_MEMBERS(weight, bias)
 
  protected:
   struct Layout {

@@ -14,7 +14,7 @@ class Embedding : public Layer {
   Tensor forward(const Tensor& x) override { return embedding(x, weight, options_); }
 
   Tensor weight;  ///< [num_embeddings, embedding_dim]
-  GRADUS_MEMBERS(weight)
+  GRADUS_DETAIL_MEMBERS(weight)
   GRADUS_DETAIL_ARGUMENTS(weight.size(0), weight.size(1), options_)
 
  private:

@@ -19,7 +19,7 @@ class GroupNorm : public Layer {
 
   Tensor weight;  ///< [num_channels], or undefined
   Tensor bias;
-  GRADUS_MEMBERS(weight, bias)
+  GRADUS_DETAIL_MEMBERS(weight, bias)
   GRADUS_DETAIL_ARGUMENTS(num_groups_, num_channels_, options_)
 
  private:

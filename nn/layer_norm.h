@@ -23,7 +23,7 @@ class LayerNorm : public Layer {
 
   Tensor weight;
   Tensor bias;
-  GRADUS_MEMBERS(weight, bias)
+  GRADUS_DETAIL_MEMBERS(weight, bias)
   GRADUS_DETAIL_ARGUMENTS(shape_, LayerNormLayerOptions{eps_, weight.defined(), bias.defined()})
 
  private:
@@ -48,7 +48,7 @@ class RMSNorm : public Layer {
   Tensor forward(const Tensor& x) override;
 
   Tensor weight;
-  GRADUS_MEMBERS(weight)
+  GRADUS_DETAIL_MEMBERS(weight)
   GRADUS_DETAIL_ARGUMENTS(shape_, RMSNormLayerOptions{eps_, weight.defined()})
 
  private:

@@ -18,7 +18,7 @@ class Linear : public Layer {
 
   Tensor weight;  ///< [out_features, in_features]
   Tensor bias;    ///< [out_features], or undefined
-  GRADUS_MEMBERS(weight, bias)
+  GRADUS_DETAIL_MEMBERS(weight, bias)
   GRADUS_DETAIL_ARGUMENTS(weight.size(1), weight.size(0), LinearOptions{bias.defined()})
 };
 

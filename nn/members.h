@@ -29,6 +29,13 @@
   ::gradus::detail::Registration gradus_##kind##_registration =                    \
       ::gradus::detail::register_lister<&::std::remove_pointer_t<decltype(this)>::gradus_##kind>(*this);
 
+/// GRADUS_MEMBERS for Gradus's own classes. It compiles in built_in_members.cpp, and not in every program.
+#define GRADUS_DETAIL_MEMBERS(...)                                    \
+  void gradus_listed(auto& gradus_members) {                          \
+    gradus_members.add_each(#__VA_ARGS__ __VA_OPT__(, ) __VA_ARGS__); \
+  }                                                                   \
+  ::gradus::detail::Registration gradus_listed_registration = ::gradus::detail::register_built_in(*this);
+
 namespace gradus::detail {
 
 /// `prefix.name`, or the one of them that is not empty.
@@ -226,6 +233,9 @@ Registration register_lister(Self& module) {
   return {std::addressof(module), class_of<Self>(),
           [](void* object, Members& members) { (static_cast<Self*>(object)->*list_members)(members); }};
 }
+
+template <class Self>
+Registration register_built_in(Self& module);
 
 /// Lets `module` know its class, as GRADUS_MEMBERS would, before it goes behind a pointer to a base.
 /// `original` is what it was copied from, if that lives on.

@@ -25,7 +25,7 @@ Recurrent::Recurrent(kernels::Cell cell, int64_t input_size, int64_t hidden_size
           cell, layer == 0 ? input_size : directions() * hidden_size, hidden_size, options.bias));
 }
 
-void Recurrent::list_weights(detail::Members& members) {
+void Recurrent::gradus_listed(detail::Members& members) {
   if (!members.open(weights)) return;
   int64_t index = 0;
   for (RecurrentWeights& one : weights) {

@@ -51,14 +51,16 @@ class Recurrent : public Module {
   LSTMOutput run(const Tensor& x, const LSTMState& state);
 
  private:
+  friend detail::Registration detail::register_built_in<>(Recurrent& module);
+
   int64_t directions() const { return options_.bidirectional ? 2 : 1; }
   LSTMOutput run_in_any_layout(const Tensor& x, const LSTMState& state) const;
   LSTMOutput run_layers(Tensor x, const LSTMState& state) const;
-  void list_weights(detail::Members& members);
+  void gradus_listed(detail::Members& members);
 
   kernels::Cell cell_;
   RecurrentOptions options_;
-  detail::Registration registration_ = detail::register_lister<&Recurrent::list_weights>(*this);
+  detail::Registration registration_ = detail::register_built_in(*this);
 };
 
 /// Layers of `RNNCell`.

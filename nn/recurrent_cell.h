@@ -31,7 +31,7 @@ struct LSTMState {
 /// What the cells share.
 class RecurrentCell : public Module, public RecurrentWeights {
  public:
-  GRADUS_MEMBERS(weight_ih, weight_hh, bias_ih, bias_hh)
+  GRADUS_DETAIL_MEMBERS(weight_ih, weight_hh, bias_ih, bias_hh)
 
  protected:
   RecurrentCell(kernels::Cell cell, int64_t input_size, int64_t hidden_size, bool bias);

@@ -60,6 +60,6 @@ void Sequential::fail_class(int64_t index) const {
                detail::class_name((*this)[index]));
 }
 
-void Sequential::list_layers(detail::Members& members) { members.add_each("", layers_); }
+void Sequential::gradus_listed(detail::Members& members) { members.add_each("", layers_); }
 
 }  // namespace gradus::nn

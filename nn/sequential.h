@@ -41,14 +41,16 @@ class Sequential : public Layer {
   Tensor forward(const Tensor& x) override;
 
  private:
+  friend detail::Registration detail::register_built_in<>(Sequential& module);
+
   Tensor run_first(size_t count, Tensor x) const;
   static bool can_fuse(const Layer& layer, const Layer& next);
   static Tensor run_with_relu(Layer& layer, const Tensor& x);
   [[noreturn]] void fail_class(int64_t index) const;
-  void list_layers(detail::Members& members);
+  void gradus_listed(detail::Members& members);
 
   std::vector<std::shared_ptr<Layer>> layers_;
-  detail::Registration registration_ = detail::register_lister<&Sequential::list_layers>(*this);
+  detail::Registration registration_ = detail::register_built_in(*this);
 };
 
 }  // namespace gradus::nn

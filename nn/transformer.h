@@ -31,7 +31,7 @@ class TransformerEncoder : public Layer {
 
   std::vector<TransformerEncoderLayer> layers;
   std::optional<LayerNorm> norm;
-  GRADUS_MEMBERS(layers, norm)
+  GRADUS_DETAIL_MEMBERS(layers, norm)
 
  private:
   Tensor run(Tensor x, const EncoderMasks& masks);
@@ -48,7 +48,7 @@ class TransformerDecoder : public Module {
 
   std::vector<TransformerDecoderLayer> layers;
   std::optional<LayerNorm> norm;
-  GRADUS_MEMBERS(layers, norm)
+  GRADUS_DETAIL_MEMBERS(layers, norm)
 };
 
 /// Options of `Transformer`.
@@ -92,7 +92,7 @@ class Transformer : public Module {
 
   TransformerEncoder encoder;
   TransformerDecoder decoder;
-  GRADUS_MEMBERS(encoder, decoder)
+  GRADUS_DETAIL_MEMBERS(encoder, decoder)
 };
 
 }  // namespace gradus::nn

@@ -55,7 +55,7 @@ class TransformerEncoderLayer : public Layer {
   Linear linear2;
   LayerNorm norm1;
   LayerNorm norm2;
-  GRADUS_MEMBERS(self_attn, linear1, linear2, norm1, norm2)
+  GRADUS_DETAIL_MEMBERS(self_attn, linear1, linear2, norm1, norm2)
   GRADUS_DETAIL_ARGUMENTS(linear1.weight.size(1), self_attn.num_heads(), options_)
 
  private:
@@ -82,7 +82,7 @@ class TransformerDecoderLayer : public Module {
   LayerNorm norm1;
   LayerNorm norm2;
   LayerNorm norm3;
-  GRADUS_MEMBERS(self_attn, multihead_attn, linear1, linear2, norm1, norm2, norm3)
+  GRADUS_DETAIL_MEMBERS(self_attn, multihead_attn, linear1, linear2, norm1, norm2, norm3)
 
  private:
   TransformerLayerOptions options_;

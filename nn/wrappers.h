@@ -22,7 +22,7 @@ class Lambda : public Layer {
   explicit Lambda(std::function<Tensor(const Tensor&)> function);
 
   Tensor forward(const Tensor& x) override { return (*function_)(x); }
-  GRADUS_MEMBERS()
+  GRADUS_DETAIL_MEMBERS()
 
  private:
   friend class detail::Cloner;
@@ -52,7 +52,7 @@ class Residual : public Layer {
 
   std::shared_ptr<Layer> body;
   std::shared_ptr<Layer> shortcut;  ///< null for none
-  GRADUS_MEMBERS(body, shortcut)
+  GRADUS_DETAIL_MEMBERS(body, shortcut)
   GRADUS_DETAIL_ARGUMENTS(body, shortcut)
 };
 

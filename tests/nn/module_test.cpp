@@ -1,5 +1,8 @@
 #include <gradus/nn/nn.h>
 
+#include <cmath>
+#include <map>
+
 #include "support/state.h"
 #include "support/tensors.h"
 
@@ -209,7 +212,7 @@ TEST_CASE("names that share memory cannot be loaded with different values") {
               "'0.weight' shares its memory with '1.weight', but their values differ");
   CHECK_ERROR(twice.load_state_dict(state(1, 2), {.strict = false}), "their values differ");
   check_same_state(twice.state_dict(), before);
-  twice.load_state_dict(state(NAN, NAN));
+  twice.load_state_dict(state(std::nan(""), std::nan("")));
   twice.load_state_dict(state(3, 3));
   CHECK(layer.weight.item<double>() == 3);
 

@@ -111,7 +111,7 @@ TEST_CASE("what an adapter adds to a layer that has been used must be listed too
   };
   nn::Linear base(2, 2);
   base(ones({2}));
-  CHECK_ERROR(Adapter(base)(ones({2})), "Adapter has a parameter [2]");
+  CHECK_ERROR(Adapter{base}(ones({2})), "Adapter has a parameter [2]");
 }
 
 TEST_CASE("a module that is no layer is checked by its methods") {
