@@ -87,6 +87,8 @@ LayerType layer(const char* name, const std::vector<const char*>& names = {}, We
   using Arguments = decltype(arguments_of(std::declval<const Base&>()));
   const auto write = [names](Config& config, const Layer& saved) {
     Arguments arguments = arguments_of(static_cast<const Base&>(saved));
+    if constexpr (std::derived_from<Base, Convolution>)  // it may have been given or lost one since
+      std::get<3>(arguments).bias = static_cast<const Base&>(saved).bias.defined();
     transfer_all(config, names, arguments);
   };
   const auto read = [names, weights](Config& config) {

@@ -27,15 +27,16 @@ const std::type_info& whole_class_of(const nn::Module& module) {
 
 void check_not_sliced(const nn::Module& module) {
   const std::type_info& whole = whole_class_of(module);
-  GRADUS_CHECK(whole == typeid(module),
-               "this {} is a sliced copy of a {}, and has lost what that class adds; {}", class_name(module),
-               class_name(whole), kAdvice);
+  GRADUS_CHECK(whole == typeid(module), "this {} is a sliced copy, and has lost what the class {} adds; {}",
+               class_name(module), class_name(whole), kAdvice);
 }
 
 void check_assignable(const nn::Module& target, const nn::Module& source) {
   const std::type_info& whole = whole_class_of(source);
-  GRADUS_CHECK(whole == typeid(target), "a {} cannot be assigned to a {}, which would stay what it is; {}",
-               class_name(whole), class_name(target), kAdvice);
+  GRADUS_CHECK(
+      whole == typeid(target),
+      "a module of the class {} cannot be assigned to one of the class {}, which would stay what it is; {}",
+      class_name(whole), class_name(target), kAdvice);
 }
 
 }  // namespace gradus::detail

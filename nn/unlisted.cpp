@@ -23,7 +23,7 @@ namespace {
       class_name(owner), what);
 }
 
-std::string describe(const nn::Module& module) { return "a " + class_name(module); }
+std::string describe(const nn::Module& module) { return "a submodule (" + class_name(module) + ")"; }
 
 std::string describe(const char* kind, const Tensor& tensor) {
   return tensor.defined() ? fmt::format("a {} {}", kind, tensor.shape()) : fmt::format("a {}", kind);
@@ -33,18 +33,18 @@ const char* object_of(const nn::Module& module) {
   return static_cast<const char*>(dynamic_cast<const void*>(&module));
 }
 
-// The first address in the unnamed bytes of `module` whose word `accepts(address, word)`, or null.
-const char* find_word(const nn::Module& module, const std::vector<Stretch>& bytes, const auto& accepts) {
+// Whether those bytes of `module` have a word for which `accepts(address, word)`.
+bool has_word(const nn::Module& module, const std::vector<Stretch>& bytes, const auto& accepts) {
   constexpr size_t kWord = sizeof(uintptr_t);
   for (const Stretch& stretch : bytes) {
     for (size_t at = (stretch.begin + kWord - 1) / kWord * kWord; at + kWord <= stretch.end; at += kWord) {
       const char* const address = object_of(module) + at;
       uintptr_t word = 0;
       std::memcpy(&word, address, kWord);
-      if (accepts(address, word)) return address;
+      if (accepts(address, word)) return true;
     }
   }
-  return nullptr;
+  return false;
 }
 
 // What the macros of some modules name. A copy of any of it counts too.
@@ -83,7 +83,7 @@ class Named {
 };
 
 void check_bytes(const nn::Module& module, const std::vector<Stretch>& bytes, const Named& named) {
-  find_word(module, bytes, [&](const char* address, uintptr_t word) {
+  has_word(module, bytes, [&](const char* address, uintptr_t word) {
     if (word != Beacon::signal_at(address)) return false;
     named.check(module, reinterpret_cast<const Beacon*>(address)->module);
     named.check(module, reinterpret_cast<const Beacon*>(address)->buffer);
@@ -157,7 +157,8 @@ class UseCheck final : public Observer {
   void module_called(const nn::Module& callee) {
     if (is_named(callee)) return;
     const ModuleState& state = state_of(callee);
-    if (!state.shared->is_looked_after && is_own(state.born, &callee)) note(describe(callee));
+    if (!state.shared->is_looked_after && is_own(state.born, &callee) && !is_neighbour(callee))
+      note(describe(callee));
     named_.add(callee);
   }
 
@@ -191,10 +192,20 @@ class UseCheck final : public Observer {
            (class_ == nullptr || !is_on_stack(address));
   }
 
+  // Of a class whose size is unknown, a variable on the stack is no member if it lies before the module, or
+  // if the module points to it.
+  bool is_neighbour(const nn::Module& callee) const {
+    const auto begin = reinterpret_cast<uintptr_t>(object_of(module_));
+    const auto end = reinterpret_cast<uintptr_t>(object_of(callee));
+    if (!is_on_stack(&callee)) return false;
+    if (!is_on_stack(&module_) || end < begin) return true;
+    return has_word(module_, {{0, end - begin}},
+                    [&](const char* /*address*/, uintptr_t word) { return word == end; });
+  }
+
   bool is_held(const Tensor& tensor) const {
     const auto state = reinterpret_cast<uintptr_t>(&state_of(tensor));
-    return find_word(module_, bytes_,
-                     [&](const char* /*address*/, uintptr_t word) { return word == state; }) != nullptr;
+    return has_word(module_, bytes_, [&](const char* /*address*/, uintptr_t word) { return word == state; });
   }
 
   void note(std::string what) {

@@ -1,5 +1,6 @@
 #include <gradus/nn/nn.h>
 
+#include <atomic>
 #include <thread>
 
 #include "support/state.h"
@@ -162,15 +163,15 @@ TEST_CASE("a module is never sliced, but may be extended") {
   CHECK(value_of(first) == 103);
   CHECK(value_of(second) == 203);
 
-  CHECK_ERROR(layer = Adapted(times(1)), "Adapted cannot be assigned to a Linear");
-  CHECK_ERROR(layer = first, "Adapted cannot be assigned to a Linear");
-  CHECK_ERROR(layer = nn::LazyLinear(1), "LazyLinear cannot be assigned to a Linear");
+  CHECK_ERROR(layer = Adapted(times(1)), "Adapted cannot be assigned to one of the class Linear");
+  CHECK_ERROR(layer = first, "Adapted cannot be assigned to one of the class Linear");
+  CHECK_ERROR(layer = nn::LazyLinear(1), "LazyLinear cannot be assigned to one of the class Linear");
   CHECK_ERROR(static_cast<nn::Linear&>(first) = layer, "Linear cannot be assigned to");
   CHECK(value_of(layer) == 3);
 
   std::vector<nn::Linear> layers{first};
   layers.reserve(10);
-  CHECK_ERROR(value_of(layers[0]), "this Linear is a sliced copy of");
+  CHECK_ERROR(value_of(layers[0]), "this Linear is a sliced copy, and has lost what the class Adapted adds");
   CHECK_ERROR(layers[0].state_dict(), "sliced copy");
   CHECK_ERROR(nn::Sequential(static_cast<nn::Linear&>(first)), "sliced copy");
 }

@@ -112,6 +112,15 @@ TEST_CASE("dtypes, modes, and tied, frozen and lazy weights survive") {
   CHECK((loaded.is_training() && loaded[2].is_training() && !loaded[3].is_training()));
 }
 
+TEST_CASE("a convolution is saved with the bias that it has, not the one that it was made with") {
+  const TemporaryFolder folder;
+  const Sequential model(Conv2d(1, 1, 1), Conv1d(1, 1, 1, {.bias = false}));
+  model.at<Conv2d>(0).bias = {};
+  model.at<Conv1d>(1).bias = ones({1});
+  save_model(model, folder / "model");
+  check_same_state(load_model(folder / "model").state_dict(), model.state_dict());
+}
+
 TEST_CASE("a layer that cannot be saved is named by its path, and no file is written") {
   struct Mine : Linear {
     using Linear::Linear;

@@ -74,22 +74,22 @@ constexpr auto kIgnore = [](auto& /*member*/, const Tensor& x) { return x; };
 }  // namespace
 
 TEST_CASE("a member that is not listed is an error at the first call") {
-  check_found<new_linear, kCall>("has a Linear that");
-  check_found<new_dropout, kCall>("has a Dropout that");
+  check_found<new_linear, kCall>("has a submodule (Linear) that");
+  check_found<new_dropout, kCall>("has a submodule (Dropout) that");
   check_found<leaf, kAdd>("has a parameter [2] that");
   check_found<new_buffer, kAdd>("has a buffer");
-  check_found<new_list, kCallFirst>("has a Linear that");
+  check_found<new_list, kCallFirst>("has a submodule (Linear) that");
   check_found<new_leaves, kAddFirst>("has a parameter [2] that");
-  check_found<new_optional, kCallHeld>("has a Linear that");
-  check_found<new_unique, kCallHeld>("has a Linear that");
-  check_found<new_shared, kCallHeld>("has a Linear that");
+  check_found<new_optional, kCallHeld>("has a submodule (Linear) that");
+  check_found<new_unique, kCallHeld>("has a submodule (Linear) that");
+  check_found<new_shared, kCallHeld>("has a submodule (Linear) that");
 }
 
 TEST_CASE("a layer or a buffer that is not listed is found even if no call uses it") {
-  check_refused<Forgets<new_linear, kIgnore>>("Forgets has a Linear");
-  check_refused<Forgets<new_list, kIgnore>>("Forgets has a Linear");
+  check_refused<Forgets<new_linear, kIgnore>>("Forgets has a submodule (Linear)");
+  check_refused<Forgets<new_list, kIgnore>>("Forgets has a submodule (Linear)");
   check_refused<Forgets<new_buffer, kIgnore>>("Forgets has a buffer [2]");
-  CHECK_ERROR((Forgets<new_optional, kIgnore>().parameters()), "Forgets has a Linear");
+  CHECK_ERROR((Forgets<new_optional, kIgnore>().parameters()), "Forgets has a submodule (Linear)");
 }
 
 TEST_CASE("a parameter that only training uses is found after a first call in evaluation") {
@@ -131,10 +131,10 @@ TEST_CASE("a module that is no layer is checked by its methods") {
     Bare inner;
     GRADUS_MEMBERS(inner)
   };
-  CHECK_ERROR(Stack().parameters(), "Stack has a Linear");
+  CHECK_ERROR(Stack().parameters(), "Stack has a submodule (Linear)");
   CHECK_ERROR(Late().state_dict(), "Late has a buffer");
   CHECK_ERROR(Bare().state_dict(), "Bare has no GRADUS_MEMBERS");
-  CHECK_ERROR(Outer().eval(), "Bare has a Linear");
+  CHECK_ERROR(Outer().eval(), "Bare has a submodule (Linear)");
 }
 
 TEST_CASE("GRADUS_EXCLUDE leaves members out on purpose") {
@@ -189,6 +189,20 @@ TEST_CASE("inputs, caches, constants, temporaries and other models raise no alar
   CHECK(layer.parameters().size() == 2);
   Slope slope;
   CHECK_NOTHROW(slope(leaf()));
+}
+
+TEST_CASE("a class without the macro may call a model that it is pointed to later") {
+  struct Pointing : nn::Layer {
+    nn::Layer* other = nullptr;
+    Tensor forward(const Tensor& x) override { return (*other)(x); }
+  };
+  // The sanitizer would move the variables off the stack.
+  [&]() __attribute__((no_sanitize("address"))) {
+    std::pair<Pointing, nn::Tanh> both;
+    both.first.other = &both.second;
+    CHECK_NOTHROW(both.first(ones({2})));
+  }
+  ();
 }
 
 TEST_CASE("a module may be used by its own members' initialisers, and is not copied if it has a destructor") {
