@@ -18,19 +18,6 @@ using Slots = std::vector<Members::Slot>;
 
 constinit thread_local Copying* innermost_copying = nullptr;
 
-// A forked child takes it over from a thread that it did not inherit.
-class ProcessLock {
- public:
-  void lock() {
-    const pid_t process = getpid();
-    while (holder_.exchange(process, std::memory_order_acquire) == process) std::this_thread::yield();
-  }
-  void unlock() { holder_.store(0, std::memory_order_release); }
-
- private:
-  std::atomic<pid_t> holder_ = 0;
-};
-
 Slots slots_of(const Registration& registration, Members::Depth depth = Members::Depth::Identities) {
   Members members(depth);
   registration.list(members);
@@ -54,6 +41,19 @@ bool outlived_by_members(const Registration& registration) {
 }
 
 }  // namespace
+
+/// A lock that a forked child takes over from a thread that it did not inherit.
+class ProcessLock {
+ public:
+  void lock() {
+    const pid_t process = getpid();
+    while (holder_.exchange(process, std::memory_order_acquire) == process) std::this_thread::yield();
+  }
+  void unlock() { holder_.store(0, std::memory_order_release); }
+
+ private:
+  std::atomic<pid_t> holder_ = 0;
+};
 
 /// The copies of the members that one macro lists, and what they last agreed on.
 class Lineage final : public RefCounted {
