@@ -64,6 +64,9 @@ struct PoolAxis {
 
 enum class PoolKind : uint8_t { Max, Min, Average };
 
+/// An average whose sum overflows is taken again, of values that are this much smaller.
+inline constexpr float kPoolShrinkage = 0x1p-40F;
+
 struct Pooling {
   PoolKind kind = PoolKind::Max;
   PoolAxis rows;

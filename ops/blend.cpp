@@ -3,12 +3,33 @@
 #include <gradus/ops/creation.h>
 #include <gradus/ops/support.h>
 
+#include <algorithm>
 #include <numeric>
 
 namespace gradus {
 namespace {
 
 using kernels::Blend;
+
+// Leaves out the taps of weight 0, which would make NaN of an infinity that the result does not depend on.
+Blend sparse(int64_t dim, const Array& positions, const Array& weights) {
+  const auto table = [](int64_t size, DType dtype) { return kernels::empty(size, dtype, Device::cpu()); };
+  const double* const first = weights.data<double>();
+  const int64_t count = weights.numel() - std::count(first, first + weights.numel(), 0.0);
+  const Blend result{dim, table(weights.size(0) + 1, DType::Int64), table(count, DType::Int64),
+                     table(count, DType::Float64)};
+  int64_t kept = 0;
+  for (int64_t row = 0, tap = 0; row < weights.size(0); ++row) {
+    result.starts.data<int64_t>()[row] = kept;
+    for (; tap < (row + 1) * weights.size(1); ++tap) {
+      if (first[tap] == 0) continue;
+      result.positions.data<int64_t>()[kept] = positions.data<int64_t>()[tap];
+      result.weights.data<double>()[kept++] = first[tap];
+    }
+  }
+  result.starts.data<int64_t>()[weights.size(0)] = kept;
+  return result;
+}
 
 // Both are on the CPU, with float64 weights. `matrix` has that many `columns`.
 Blend transposed(const Blend& matrix, int64_t columns) {
@@ -54,10 +75,8 @@ detail::Taps::Taps(int64_t count, int64_t taps)
       weights(empty({count, taps}, {.dtype = DType::Float64})) {}
 
 Tensor detail::blend(const char* op, const Tensor& x, int64_t dim, const Taps& taps) {
-  const Tensor starts = arange(0, taps.positions.numel() + 1, taps.positions.size(1));
   return blended(op, x,
-                 {wrap_dim(op, dim, x.shape()), array_of(starts), array_of(taps.positions.flatten()),
-                  array_of(taps.weights.flatten())});
+                 sparse(wrap_dim(op, dim, x.shape()), array_of(taps.positions), array_of(taps.weights)));
 }
 
 }  // namespace gradus

@@ -62,21 +62,26 @@ class Call {
                      extra.width < std::max(stride.width, dilation.width),
                  "{}: the output_padding {} must be less than the stride {} or the dilation {}", op_,
                  shown(extra), shown(stride), shown(dilation));
-    Tensor x = images();
+    const Tensor x = images();
     check_range("input's size", {x.size(2), x.size(3)}, 1);
     const Size2 size{(x.size(2) - 1) * stride.height + reach.height - 2 * padding.height + extra.height,
                      (x.size(3) - 1) * stride.width + reach.width - 2 * padding.width + extra.width};
     GRADUS_CHECK(size.height > 0 && size.width > 0,
                  "{}: the padding {} leaves nothing of the result for the input {}", op_, shown(padding),
                  x_.shape());
-    // Convolving a result of that size would give this many more positions than `x` has.
-    const Size2 missing{extra.height / stride.height, extra.width / stride.width};
-    if (missing != 0) x = pad(x, {0, missing.width, 0, missing.height});
-    const Convolution conv{{stride.height, dilation.height, padding.height, padding.height},
-                           {stride.width, dilation.width, padding.width, padding.width},
-                           groups};
-    const Tensor y =
-        detail::convolve_to_input(conv, x, filters(), {x.size(0), outputs, size.height, size.width}, op_);
+    // Convolving a result of that size would give more positions than `x` has. So whole strides of the
+    // output_padding come out of the padding at the end, and what is left of them is zeros.
+    const Size2 after{padding.height - extra.height / stride.height * stride.height,
+                      padding.width - extra.width / stride.width * stride.width};
+    const Size2 zeros{std::clamp<int64_t>(-after.height, 0, size.height),
+                      std::clamp<int64_t>(-after.width, 0, size.width)};
+    const Convolution conv{
+        {stride.height, dilation.height, padding.height, std::max<int64_t>(after.height, 0)},
+        {stride.width, dilation.width, padding.width, std::max<int64_t>(after.width, 0)},
+        groups};
+    Tensor y = detail::convolve_to_input(
+        conv, x, filters(), {x.size(0), outputs, size.height - zeros.height, size.width - zeros.width}, op_);
+    if (zeros != 0) y = pad(y, {0, zeros.width, 0, zeros.height});
     return like_input(bias_.defined() ? y + reshape(bias_, {outputs, 1, 1}) : y);
   }
 

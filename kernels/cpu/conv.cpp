@@ -11,7 +11,7 @@ Array filters(const Array& weight) {
 }
 
 ConvAlgorithm choose(const Convolution& conv, const Array& weight, const Array& output) {
-  for (const auto candidate : {conv_depthwise, conv_by_merging_groups, conv_thin})
+  for (const auto candidate : {conv_depthwise, conv_narrow_groups, conv_thin})
     if (const std::optional<ConvAlgorithm> algorithm = candidate(conv, weight.shape(), output))
       return *algorithm;
   return choose_for_wide_groups(conv, weight.shape(), output);

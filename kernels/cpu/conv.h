@@ -1,5 +1,6 @@
 // The algorithms for convolution. All take channels-last images and weights of any strides, in
-// float or double, and none of them empty.
+// float or double, and none of them empty. In each, a result and its error depend only on the
+// products that its definition adds up, and the padding is in none of those.
 #pragma once
 
 #include <gradus/kernels/cpu/cpu_backend.h>
@@ -16,12 +17,17 @@ struct ConvAlgorithm {
 /// Takes every convolution.
 ConvAlgorithm conv_by_gemm(DType dtype);
 
+/// So does this, slowly. The others turn to it where they would multiply a zero of their own by a value
+/// that is not finite.
+ConvAlgorithm conv_tap_by_tap();
+bool is_finite(const Array& x);
+
 // These give nothing where they do not apply, or would be slower.
 
 std::optional<ConvAlgorithm> conv_by_winograd(const Convolution& conv, const Shape& weight,
                                               const Array& output);
-std::optional<ConvAlgorithm> conv_by_merging_groups(const Convolution& conv, const Shape& weight,
-                                                    const Array& output);
+std::optional<ConvAlgorithm> conv_narrow_groups(const Convolution& conv, const Shape& weight,
+                                                const Array& output);
 std::optional<ConvAlgorithm> conv_depthwise(const Convolution& conv, const Shape& weight,
                                             const Array& output);
 std::optional<ConvAlgorithm> conv_thin(const Convolution& conv, const Shape& weight, const Array& output);

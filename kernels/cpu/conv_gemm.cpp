@@ -40,6 +40,13 @@ Array padded(const Array& x, Margin rows, Margin cols) {
   return out;
 }
 
+// Whether the zeros around `images` met a weight that is not finite. Each pixel of the `result` would show
+// such a weight, so one pixel spares a pass over the weights.
+bool spoilt_by_border(const Array& images, const Array& bordered, const Array& weight, const Array& result) {
+  return bordered.shape() != images.shape() &&
+         !is_finite(result.view({result.size(1)}, {result.stride(1)})) && !is_finite(weight);
+}
+
 // `height` by `width` pixels of each image, `row_step` and `col_step` apart.
 Axis pixels(const Array& x, int64_t height, int64_t width, int64_t row_step = 1, int64_t col_step = 1) {
   return {{x.size(0), x.stride(0)}, {height, row_step * x.stride(2)}, {width, col_step * x.stride(3)}};
@@ -92,6 +99,7 @@ void forward(const Convolution& conv, const Array& x, const Array& weight, const
     return BatchOffsets{group * weight.size(1), group * filters * ordered.stride(0), group * filters,
                         group * filters};
   });
+  if (spoilt_by_border(x, patches.images, weight, out)) conv_tap_by_tap().forward(conv, x, weight, bias, out);
 }
 
 template <class T>
@@ -105,6 +113,8 @@ void weight_grad(const Convolution& conv, const Array& grad, const Array& x, con
   gemm(product, conv.groups, [&](int64_t group) {
     return BatchOffsets{group * out.size(1), group * filters, group * filters * result->stride(0)};
   });
+  if (patches.images.shape() != x.shape() && !is_finite(*result) && !is_finite(grad))
+    return conv_tap_by_tap().weight_grad(conv, grad, x, out);
   result.commit();
 }
 
@@ -170,6 +180,8 @@ void input_grad(const Convolution& conv, const Array& grad, const Array& weight,
       gemm<T>({a, b, {target.data<T>(), all_pixels(target), {channels, 1}}}, conv.groups, [&](int64_t group) {
         return BatchOffsets{group * filters, group * filters * ordered.stride(0), group * channels};
       });
+      if (spoilt_by_border(grad, outputs, weight, target))
+        return conv_tap_by_tap().input_grad(conv, grad, weight, out);
     }
   }
 }

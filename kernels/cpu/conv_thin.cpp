@@ -109,6 +109,7 @@ void forward_to_few(const Convolution& conv, const Array& x, const Array& weight
 
 template <class T>
 void input_grad_from_few(const Convolution& conv, const Array& grad, const Array& weight, const Array& out) {
+  if (!is_finite(weight)) return conv_tap_by_tap().input_grad(conv, grad, weight, out);
   const Stacked<T> stacked = stack<T>(conv, weight, kFilters);
   conv_by_gemm(out.dtype()).input_grad(stacked.conv, stacked.unfolded(grad, out), stacked.weight, out);
 }
@@ -117,6 +118,7 @@ template <class T>
 void weight_grad_of_few(const Convolution& conv, const Array& grad, const Array& x, const Array& out) {
   const Stacked<T> stacked(conv, out, kFilters);
   conv_by_gemm(x.dtype()).weight_grad(stacked.conv, stacked.unfolded(grad, x), x, stacked.weight);
+  if (!is_finite(stacked.weight) && !is_finite(x)) return conv_tap_by_tap().weight_grad(conv, grad, x, out);
   copy(stacked.kernel(), out);
 }
 

@@ -1,9 +1,11 @@
 // 3x3 and 5x5 convolution by Winograd's method: 36 multiplications for a 4x4 or 2x2 tile of outputs,
 // in place of 144 or 100. In the transformed domain the sum over channels is 36 matrix products.
 // The smaller factor, tiles or filters, is transformed once and shared. Each thread transforms the
-// other block by block, so that it never leaves the cache.
+// other block by block, so that it never leaves the cache. Magnitudes that are noted on the way tell
+// afterwards which results have taken on an error from outside their window.
 #include <gradus/kernels/cpu/conv.h>
-#include <gradus/kernels/cpu/winograd_tiles.h>
+#include <gradus/kernels/cpu/winograd_filter_grads.h>
+#include <gradus/kernels/cpu/winograd_outputs.h>
 
 GRADUS_SIMD_BEGIN
 namespace winograd {
@@ -62,8 +64,13 @@ void multiply(const Factor& a, bool transposes_a, const Factor& b, const Matrice
   }
 }
 
-void with_shared_filters(const Tiles& inputs, const Filters& filters, const Tiles& outputs,
-                         const float* bias) {
+struct Peaks {
+  PixelPeaks pixels;
+  Table taps;
+};
+
+void with_shared_filters(const Tiles& inputs, const Filters& filters, const Tiles& outputs, const float* bias,
+                         const Peaks& peaks) {
   const int64_t channels = inputs.images.size(1);
   const int64_t width = outputs.images.size(1);
   const Matrices weights(channels, width);
@@ -71,7 +78,7 @@ void with_shared_filters(const Tiles& inputs, const Filters& filters, const Tile
                [&](int64_t begin, int64_t end) {
                  const int64_t first = begin * kWidth;
                  transform_filters(filters, {0, channels}, {first, std::min(end * kWidth, width) - first},
-                                   weights, first);
+                                   weights, first, peaks.taps);
                });
 
   const int64_t block_tiles = channels * width <= 64 * 64 ? 24 : 48;
@@ -83,6 +90,7 @@ void with_shared_filters(const Tiles& inputs, const Filters& filters, const Tile
                  const int64_t last = std::min(end * kTileRows, inputs.count());
                  for (int64_t first = begin * kTileRows; first < last; first += block_tiles) {
                    const Range which{first, std::min(block_tiles, last - first)};
+                   peaks.pixels.measure(which);
                    transform_inputs(inputs, which, tiles, 0);
                    for (int64_t j = 0; j * block_cols < width; ++j) {
                      const Range cols = block_of(j, block_cols, width);
@@ -94,12 +102,14 @@ void with_shared_filters(const Tiles& inputs, const Filters& filters, const Tile
                });
 }
 
-void with_shared_tiles(const Tiles& inputs, const Filters& filters, const Tiles& outputs, const float* bias) {
+void with_shared_tiles(const Tiles& inputs, const Filters& filters, const Tiles& outputs, const float* bias,
+                       const Peaks& peaks) {
   const int64_t channels = inputs.images.size(1);
   const int64_t width = outputs.images.size(1);
   const Range all{0, inputs.count()};
   const Matrices tiles(all.count, channels);
   parallel_for(all.count, channels * kCostOfATransform, [&](int64_t begin, int64_t end) {
+    peaks.pixels.measure({begin, end - begin});
     transform_inputs(inputs, {begin, end - begin}, tiles, begin);
   });
 
@@ -113,7 +123,7 @@ void with_shared_tiles(const Tiles& inputs, const Filters& filters, const Tiles&
           const Range cols = block_of(panel, kWidth, width);
           for (int64_t k = 0; k * block_depth < channels; ++k) {
             const Range depth = block_of(k, block_depth, channels);
-            transform_filters(filters, depth, cols, weights, 0);
+            transform_filters(filters, depth, cols, weights, 0, peaks.taps);
             multiply({tiles, all, depth}, false, {weights, {0, depth.count}, {0, cols.count}}, sums, k > 0);
           }
           restore_outputs(sums, outputs, all, cols, bias);
@@ -121,11 +131,18 @@ void with_shared_tiles(const Tiles& inputs, const Filters& filters, const Tiles&
       });
 }
 
-void correlate(const Array& x, int64_t top, int64_t left, const Filters& filters, const float* bias,
+// Returns whether the filters suited the method.
+bool correlate(const Array& x, int64_t top, int64_t left, const Filters& filters, const float* bias,
                const Array& y) {
   const Tiles outputs = output_tiles(y, filters.side);
   const Tiles inputs{x, outputs.down, outputs.across, outputs.step, top, left};
-  (inputs.count() > y.size(1) ? with_shared_filters : with_shared_tiles)(inputs, filters, outputs, bias);
+  const Peaks peaks{PixelPeaks(inputs), {2 * filters.side * filters.side, y.size(1)}};
+  std::fill_n(peaks.taps.at(0, 0), peaks.taps.rows * peaks.taps.stride, 0.0F);
+  (inputs.count() > y.size(1) ? with_shared_filters : with_shared_tiles)(inputs, filters, outputs, bias,
+                                                                         peaks);
+  const std::optional<float> largest_weight = peak_of_even_filters(peaks.taps);
+  if (largest_weight) repair_outputs(inputs, peaks.pixels, filters, *largest_weight, bias, outputs);
+  return largest_weight.has_value();
 }
 
 Array group_of(const Array& x, int64_t dim, int64_t group, int64_t groups) {
@@ -143,8 +160,9 @@ void forward(const Convolution& conv, const Array& x, const Array& weight, const
   const Array taps = contiguous(weight, DType::Float32);
   for (int64_t group = 0; group < conv.groups; ++group) {
     const float* const shift = bias.defined() ? group_of(bias, 0, group, conv.groups).data<float>() : nullptr;
-    correlate(group_of(x, 1, group, conv.groups), conv.rows.pad_before, conv.cols.pad_before,
-              filters_of(taps, group, conv.groups), shift, group_of(out, 1, group, conv.groups));
+    if (!correlate(group_of(x, 1, group, conv.groups), conv.rows.pad_before, conv.cols.pad_before,
+                   filters_of(taps, group, conv.groups), shift, group_of(out, 1, group, conv.groups)))
+      return conv_by_gemm(DType::Float32).forward(conv, x, weight, bias, out);
   }
 }
 
@@ -154,15 +172,17 @@ void input_grad(const Convolution& conv, const Array& grad, const Array& weight,
   for (int64_t group = 0; group < conv.groups; ++group) {
     const Filters filters = filters_of(taps, group, conv.groups);
     const int64_t reach = filters.side - 1;
-    correlate(group_of(grad, 1, group, conv.groups), reach - conv.rows.pad_before,
-              reach - conv.cols.pad_before,
-              {filters.data, filters.side, filters.col_stride, filters.row_stride, true}, nullptr,
-              group_of(out, 1, group, conv.groups));
+    if (!correlate(group_of(grad, 1, group, conv.groups), reach - conv.rows.pad_before,
+                   reach - conv.cols.pad_before,
+                   {filters.data, filters.side, filters.col_stride, filters.row_stride, true}, nullptr,
+                   group_of(out, 1, group, conv.groups)))
+      return conv_by_gemm(DType::Float32).input_grad(conv, grad, weight, out);
   }
 }
 
 // The products now sum over tiles, a chunk at a time. Threads share out the filters.
-void correlate_into_filters(const Tiles& inputs, const Tiles& grads, const Filters& filters) {
+// Returns whether the values suited the method.
+bool correlate_into_filters(const Tiles& inputs, const Tiles& grads, const Filters& filters) {
   const int64_t channels = inputs.images.size(1);
   const int64_t width = grads.images.size(1);
   const int64_t chunk = even_block(inputs.count(), 192);
@@ -171,6 +191,7 @@ void correlate_into_filters(const Tiles& inputs, const Tiles& grads, const Filte
   const int64_t row_blocks = ceil_div(channels, block_rows);
   const Matrices left(chunk, channels);
   const Matrices right(chunk, width);
+  const SumSizes sizes{{channels, width}, {channels, width}};
   for (int64_t k = 0; k * chunk < inputs.count(); ++k) {
     const Range which = block_of(k, chunk, inputs.count());
     parallel_for(which.count, (channels + width) * kCostOfATransform, [&](int64_t begin, int64_t end) {
@@ -185,10 +206,11 @@ void correlate_into_filters(const Tiles& inputs, const Tiles& grads, const Filte
             const Range rows = block_of(task % row_blocks, block_rows, channels);
             const Range cols = block_of(task / row_blocks, block_cols, width);
             multiply({left, {0, which.count}, rows}, true, {right, {0, which.count}, cols}, sums, false);
-            restore_filter_grads(sums, filters, rows, cols, k > 0);
+            restore_filter_grads(sums, filters, rows, cols, k > 0, sizes);
           }
         });
   }
+  return repair_filter_grads(inputs, grads, sizes, filters);
 }
 
 void weight_grad(const Convolution& conv, const Array& grad, const Array& x, const Array& out) {
@@ -196,9 +218,10 @@ void weight_grad(const Convolution& conv, const Array& grad, const Array& x, con
   for (int64_t group = 0; group < conv.groups; ++group) {
     const Array y = group_of(grad, 1, group, conv.groups);
     const Tiles grads = output_tiles(y, out.size(2));
-    correlate_into_filters({group_of(x, 1, group, conv.groups), grads.down, grads.across, grads.step,
-                            conv.rows.pad_before, conv.cols.pad_before},
-                           grads, filters_of(*taps, group, conv.groups));
+    if (!correlate_into_filters({group_of(x, 1, group, conv.groups), grads.down, grads.across, grads.step,
+                                 conv.rows.pad_before, conv.cols.pad_before},
+                                grads, filters_of(*taps, group, conv.groups)))
+      return conv_by_gemm(DType::Float32).weight_grad(conv, grad, x, out);
   }
   taps.commit();
 }

@@ -134,33 +134,45 @@ HWY_INLINE Vec<T> divisor(const Pooling& pooling, const Place& place) {
   return count != 0 ? count : 1;
 }
 
+// The sum of `term(offset)` over a window's pixels.
+template <class T, class Term>
+HWY_INLINE Vec<T> window_sum(const Place& place, const Term& term) {
+  constexpr int64_t kLongestPlainSum = 256;
+  Vec<T> sum = 0;
+  if (place.row.count * place.col.count <= kLongestPlainSum) {
+    place.for_pixels<T>([&](int64_t pixel, Vec<T> /*position*/) GRADUS_INLINE { sum += term(pixel); });
+    return sum;
+  }
+  Vec<T> lost = 0;  // Kahan's correction
+  place.for_pixels<T>([&](int64_t pixel, Vec<T> /*position*/) GRADUS_INLINE {
+    const Vec<T> corrected = term(pixel) - lost;
+    const Vec<T> next = sum + corrected;
+    lost = select(abs(next) < kInfinity<T>, next - sum - corrected, Vec<T>(0));
+    sum = next;
+  });
+  return sum;
+}
+
 template <class T>
 void collect(const Pooling& pooling, const Array& images, Winners winners, T* out) {
-  constexpr int64_t kLongestPlainSum = 256;
   const T* const x = images.data<T>();
   Windows(pooling, images.size(1))
       .for_results<T>(images.size(0), [=](const Place& place, int64_t c, auto part) GRADUS_INLINE {
-        Vec<T> sum = 0;
+        const auto value = [&](int64_t pixel) GRADUS_INLINE { return load(x + pixel + c, part); };
         if (winners.defined()) {
           const Vec<T> winner = winners.get<T>(place.output + c, part);
-          place.for_pixels<T>([&](int64_t pixel, Vec<T> position) GRADUS_INLINE {
-            sum = select(winner == position, load(x + pixel + c, part), sum);
-          });
-          return store(sum, out + place.output + c, part);
+          Vec<T> found = 0;
+          place.for_pixels<T>([&](int64_t pixel, Vec<T> position)
+                                  GRADUS_INLINE { found = select(winner == position, value(pixel), found); });
+          return store(found, out + place.output + c, part);
         }
-        if (place.row.count * place.col.count <= kLongestPlainSum) {
-          place.for_pixels<T>([&](int64_t pixel, Vec<T> /*position*/)
-                                  GRADUS_INLINE { sum += load(x + pixel + c, part); });
-        } else {
-          Vec<T> lost = 0;  // Kahan's correction
-          place.for_pixels<T>([&](int64_t pixel, Vec<T> /*position*/) GRADUS_INLINE {
-            const Vec<T> term = load(x + pixel + c, part) - lost;
-            const Vec<T> next = sum + term;
-            lost = select(abs(next) < kInfinity<T>, next - sum - term, Vec<T>(0));
-            sum = next;
-          });
+        const Vec<T> count = divisor<T>(pooling, place);
+        Vec<T> mean = window_sum<T>(place, value) / count;
+        if (const Mask<T> fits = abs(mean) < kInfinity<T>; !fits.all()) {
+          const auto shrunk = [&](int64_t pixel) GRADUS_INLINE { return value(pixel) * kPoolShrinkage; };
+          mean = select(fits, mean, window_sum<T>(place, shrunk) / count / kPoolShrinkage);
         }
-        store(sum / divisor<T>(pooling, place), out + place.output + c, part);
+        store(mean, out + place.output + c, part);
       });
 }
 

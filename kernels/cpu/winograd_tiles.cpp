@@ -80,8 +80,22 @@ HWY_INLINE void for_filter_blocks(Range rows, Range cols, const Body& body) {
 }
 
 template <size_t kSide>
+HWY_INLINE void raise_peaks(StagedFilters<kSide>& staged, int64_t height, int64_t col, const Table& peaks,
+                            int64_t peaks_col) {
+  for (int64_t turn = 0; turn < 2; ++turn) {
+    for (int64_t tap = 0; tap < staged.kTaps; ++tap) {
+      float* const known = peaks.at(2 * tap + turn, peaks_col);
+      Peak peak;
+      peak.add(load(known));
+      for (int64_t row = turn; row < height; row += 2) peak.add(load(staged.row(row) + tap * kWidth + col));
+      store(peak.of_each_lane(), known);
+    }
+  }
+}
+
+template <size_t kSide>
 void transform_filters_of_side(const Filters& filters, Range rows, Range cols, const Matrices& to,
-                               int64_t first_col) {
+                               int64_t first_col, const Table& peaks) {
   constexpr int64_t kTaps = kSide * kSide;
   StagedFilters<kSide> staged;
   const auto stride = static_cast<size_t>(to.stride());
@@ -93,6 +107,8 @@ void transform_filters_of_side(const Filters& filters, Range rows, Range cols, c
     for (int64_t row = 0; row < height; row += together)
       transpose(corner + row * filters.row_stride, filters.col_stride, staged.row(row), kWidth, width,
                 together * kTaps);
+    for (int64_t col = 0; col < width; col += kLanes<float>)
+      raise_peaks(staged, height, col, peaks, cols.first + j + col);
     for (int64_t row = 0; row < height; ++row) {
       for (int64_t col = 0; col < width; col += kLanes<float>) {
         const float* const taps = staged.row(row) + col + (filters.flipped ? (kTaps - 1) * kWidth : 0);
@@ -109,7 +125,7 @@ void transform_filters_of_side(const Filters& filters, Range rows, Range cols, c
 
 template <size_t kSide>
 void restore_filters_of_side(const Matrices& from, const Filters& filters, Range rows, Range cols,
-                             bool accumulates) {
+                             bool accumulates, const SumSizes& sizes) {
   constexpr int64_t kTaps = kSide * kSide;
   StagedFilters<kSide> staged;
   const auto stride = static_cast<size_t>(from.stride());
@@ -121,12 +137,23 @@ void restore_filters_of_side(const Matrices& from, const Filters& filters, Range
       for (int64_t col = 0; col < width; col += kLanes<float>) {
         const float* const in = from.at(0, i + row, j + col);
         float* const taps = staged.row(row) + col;
+        float* const known = sizes.totals.at(rows.first + i + row, cols.first + j + col);
+        std::array<V, 2> totals{accumulates ? load(known) : 0, 0};  // two, for shorter chains of additions
+        V least = kInfinity<float>;
         transform_square<kPoints>(
             Collect<kSide>{},
-            [&](size_t point) GRADUS_INLINE { return load(in + point * stride) * kScales[point]; },
+            [&](size_t point) GRADUS_INLINE {
+              const V sum = load(in + point * stride) * kScales[point];
+              totals[point % 2] += abs(sum);
+              return sum;
+            },
             [&](size_t tap, V value) GRADUS_INLINE {
-              store(accumulates ? value + load(taps + tap * kWidth) : value, taps + tap * kWidth);
+              if (accumulates) value += load(taps + tap * kWidth);
+              least = hn::Min(least.native, abs(value).native);
+              store(value, taps + tap * kWidth);
             });
+        store(totals[0] + totals[1], known);
+        store(least, sizes.least_taps.at(rows.first + i + row, cols.first + j + col));
       }
     }
     transpose<float>(staged.row(0), kWidth, corner, filters.col_stride, height * kTaps, width);
@@ -149,16 +176,16 @@ void restore_outputs(const Matrices& from, const Tiles& tiles, Range which, Rang
   (tiles.step == 4 ? restore_tiles<4> : restore_tiles<2>)(from, tiles, which, channels, bias);
 }
 
-void transform_filters(const Filters& filters, Range rows, Range cols, const Matrices& to,
-                       int64_t first_col) {
+void transform_filters(const Filters& filters, Range rows, Range cols, const Matrices& to, int64_t first_col,
+                       const Table& peaks) {
   (filters.side == 3 ? transform_filters_of_side<3> : transform_filters_of_side<5>)(filters, rows, cols, to,
-                                                                                    first_col);
+                                                                                    first_col, peaks);
 }
 
 void restore_filter_grads(const Matrices& from, const Filters& filters, Range rows, Range cols,
-                          bool accumulates) {
+                          bool accumulates, const SumSizes& sizes) {
   (filters.side == 3 ? restore_filters_of_side<3> : restore_filters_of_side<5>)(from, filters, rows, cols,
-                                                                                accumulates);
+                                                                                accumulates, sizes);
 }
 
 }  // namespace winograd

@@ -107,6 +107,11 @@ bool rules_out(cudnnBackendNumericalNote_t note, const ConvProblem& problem) {
     case CUDNN_NUMERICAL_NOTE_NONDETERMINISTIC:
     case CUDNN_NUMERICAL_NOTE_DOWN_CONVERT_INPUTS:
     case CUDNN_NUMERICAL_NOTE_REDUCED_PRECISION_REDUCTION:
+    case CUDNN_NUMERICAL_NOTE_FFT:  // these spread a NaN or an outlier's error beyond its windows
+    case CUDNN_NUMERICAL_NOTE_WINOGRAD:
+    case CUDNN_NUMERICAL_NOTE_WINOGRAD_TILE_4x4:
+    case CUDNN_NUMERICAL_NOTE_WINOGRAD_TILE_6x6:
+    case CUDNN_NUMERICAL_NOTE_WINOGRAD_TILE_13x13:
       return true;
     case CUDNN_NUMERICAL_NOTE_TENSOR_CORE:  // which take float32 only as TF32
       return problem.dtype == DType::Float32 && !problem.tf32;

@@ -16,7 +16,8 @@ struct ConvPlan {
 };
 
 /// Offers plans to `accept`, the best by cuDNN's heuristics first, and returns the first that it
-/// takes. Only repeatable plans of the problem's precision are offered. Throws if none is taken.
+/// takes. Only repeatable plans that add up plain products in the problem's precision are offered.
+/// Throws if none is taken.
 ConvPlan choose_plan(cudnnHandle_t handle, const ConvProblem& problem,
                      detail::FunctionRef<bool(const ConvPlan&)> accept);
 

@@ -95,14 +95,22 @@ __global__ void gather_windows(const __grid_constant__ Job job) {
     const Window cols = job.pooling.cols.window(at[kCol]);
     const Shares<T, Width> shares(job, at[kWinners] + job.winners.offset(at[kRow], at[kCol]), rows, cols);
     Pack<T, Width> sums{};
+    Pack<T, Width> shrunk_sums{};
     for_each_tap(job, rows, cols, [&](int64_t offset, int32_t position) {
       const auto values = job.source.elements.load_pack<T, Width>(at[kSource] + offset);
-      for (int lane = 0; lane < Width; ++lane)
-        if (shares.includes(lane, position)) sums[lane] += values[lane];
+      for (int lane = 0; lane < Width; ++lane) {
+        if (!shares.includes(lane, position)) continue;
+        sums[lane] += values[lane];
+        shrunk_sums[lane] += values[lane] * kPoolShrinkage;
+      }
     });
     const bool is_empty = rows.count * cols.count == 0;
-    job.out.store(at[kOut],
-                  Pack<T, Width>::of([&](int lane) { return is_empty ? 0 : sums[lane] / shares.divisor(); }));
+    job.out.store(at[kOut], Pack<T, Width>::of([&](int lane) -> T {
+                    if (is_empty) return 0;
+                    const bool fits = fabs(sums[lane]) < INFINITY;
+                    return (fits ? sums[lane] : shrunk_sums[lane]) / shares.divisor() *
+                           (fits ? 1 : 1 / kPoolShrinkage);
+                  }));
   }
 }
 

@@ -146,6 +146,9 @@ cudnnStatus_t execute(cudnnHandle_t handle, Raw raw_plan, Raw raw_pack) {
                            .list<cudnnBackendNumericalNote_t>(CUDNN_ATTR_ENGINE_NUMERICAL_NOTE);
     require(std::ranges::count(notes, CUDNN_NUMERICAL_NOTE_NONDETERMINISTIC) == 0,
             "the engine is not repeatable");
+    require(std::ranges::count(notes, CUDNN_NUMERICAL_NOTE_WINOGRAD) == 0 &&
+                std::ranges::count(notes, CUDNN_NUMERICAL_NOTE_FFT) == 0,
+            "the engine mixes the values of different windows");
     counts().tensor_core_convolutions += std::ranges::count(notes, CUDNN_NUMERICAL_NOTE_TENSOR_CORE);
     enqueue_convolution(handle->stream, graph.part(CUDNN_ATTR_OPERATIONGRAPH_OPS), pack);
   });

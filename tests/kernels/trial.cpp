@@ -68,9 +68,11 @@ std::string describe(const char* role, const Placement& at, DType dtype) {
   return fmt::format("\n  {} {} {}, strides {}, offset {}", role, dtype, at.shape, at.strides, at.offset);
 }
 
-bool is_within_slack(double got, double want, const Output& output) {
+bool is_within_slack(double got, const Output& output, size_t i) {
+  const double want = output.expected.values[i];
   if (got == rounded(want, output.dtype) || (std::isnan(got) && std::isnan(want))) return true;
-  const auto [absolute, relative] = output.slack;
+  const double absolute = output.slack.absolute * (output.scales ? output.scales->values[i] : 1);
+  const double relative = output.slack.relative;
   if (std::isinf(want) || !is_floating_point(output.dtype) || absolute + relative == 0) return false;
   const bool is_double = output.dtype == DType::Float64;
   const double magnitude = std::max(std::abs(want), is_double ? 0x1p-1022 : 0x1p-126);
@@ -85,9 +87,8 @@ std::string find_fault(Bytes bytes, const Placement& at, const Output& output) {
   std::string fault;
   for_each_element(at, output.dtype, [&](size_t i, size_t byte) {
     const double got = load(&bytes[byte], output.dtype);
-    const double want = output.expected.values[i];
-    if (fault.empty() && !is_within_slack(got, want, output))
-      fault = fmt::format("element {} is {}, not {}", i, got, want);
+    if (fault.empty() && !is_within_slack(got, output, i))
+      fault = fmt::format("element {} is {}, not {}", i, got, output.expected.values[i]);
     std::memset(&bytes[byte], kGap, static_cast<size_t>(element_size(output.dtype)));
   });
   return fault.empty() && bytes != Bytes(bytes.size(), kGap) ? "a gap was written to" : fault;

@@ -37,6 +37,7 @@ struct Output {
   Slack slack{};
   std::optional<Grid> before{};  ///< what it holds at first, for a kernel that updates it
   bool is_packed = false;        ///< whether the kernel needs it in row-major order
+  std::optional<Grid> scales{};  ///< a factor on the absolute slack, for each element
 };
 
 using Outputs = std::vector<Array>;

@@ -1,3 +1,5 @@
+#include <cmath>
+
 #include "support/tensors.h"
 
 namespace gradus::testing {
@@ -17,6 +19,54 @@ TEST_CASE("the named paddings of a convolution") {
   CHECK(holds(conv2d(x, weight, {.padding = Padding::same()}), {{{12, 23, 30}}}));
   CHECK(holds(conv2d(x, weight, {.padding = Padding::full()}), {{{1, 12, 23, 30}}}));
   CHECK(holds(conv2d(x, weight, {}), {{{12, 23}}}));
+}
+
+TEST_CASE("a NaN reaches only the outputs of a convolution whose window holds it") {
+  const TensorOptions here{.device = device()};
+  const Tensor x = ones({2, 64, 16, 16}, here);
+  x[{0, 0, 8, 8}].fill_(NAN);
+  const auto nans = [](const Tensor& y) { return sum(isnan(y)).item<int64_t>(); };
+  CHECK(nans(conv2d(x, ones({64, 64, 3, 3}, here), {.padding = 1})) == 9 * 64);
+  CHECK(nans(conv2d(x.narrow(1, 0, 32), ones({32, 4, 3, 3}, here), {.padding = 1, .groups = 8})) == 9 * 4);
+  CHECK(nans(conv_transpose2d(x, ones({64, 64, 3, 3}, here), {.padding = 1})) == 9 * 64);
+}
+
+TEST_CASE("an infinite weight of a transposed convolution reaches only where the input takes it") {
+  constexpr double kInf = INFINITY;
+  const Tensor x = ones({1, 1, 3}, {.device = device()});
+  const Tensor weight = tensor({kInf, 1.0}, {.device = device()}).reshape({1, 1, 2});
+  const auto gives = [&](const ConvTranspose1dOptions& options, const Tensor& expected) {
+    return is_identical(conv_transpose1d(x, weight, {}, options).flatten(), expected.to(device()));
+  };
+  CHECK(gives({.stride = 2, .output_padding = 1}, tensor({kInf, 1., kInf, 1., kInf, 1., 0.})));
+  CHECK(gives({.output_padding = 2, .dilation = 3}, tensor({kInf, kInf, kInf, 1., 1., 1., 0., 0.})));
+  CHECK(gives({.padding = 1, .output_padding = 2, .dilation = 3}, tensor({kInf, kInf, 1., 1., 1., 0.})));
+}
+
+TEST_CASE("a transposed convolution may be nothing but output_padding") {
+  const Tensor x = ones({1, 1, 1}, {.device = device(), .requires_grad = true});
+  const Tensor y = conv_transpose1d(x, x, {}, {.padding = 2, .output_padding = 4, .dilation = 5});
+  sum(y).backward();
+  CHECK(is_identical(y, zeros_like(x)));
+  CHECK(is_identical(x.grad(), zeros_like(x)));
+}
+
+TEST_CASE("an infinity does not reach the interpolated values that give it no weight") {
+  constexpr double kInf = INFINITY;
+  const Tensor line = tensor({0., 1., kInf, 3.}, {.device = device()}).reshape({1, 1, 4});
+  CHECK(is_identical(
+      interpolate(line, {.size = {7}, .mode = Interpolation::Linear, .align_corners = true}).flatten(),
+      tensor({0., 0.5, 1., kInf, kInf, kInf, 3.}, {.device = device()})));
+  const Tensor image = line.reshape({1, 1, 2, 2});
+  for (const Interpolation mode : {Interpolation::Bilinear, Interpolation::Bicubic})
+    CHECK(is_identical(interpolate(image, {.size = {2, 2}, .mode = mode}), image));
+}
+
+TEST_CASE("an average of values near the maximum does not overflow") {
+  const Tensor x = full({1, 3, 32, 32}, 0x1p127, {.device = device()});
+  CHECK(is_identical(avg_pool2d(x, 2), full({1, 3, 16, 16}, 0x1p127, {.device = device()})));
+  CHECK(is_identical(avg_pool2d(x, 32), full({1, 3, 1, 1}, 0x1p127, {.device = device()})));
+  CHECK(is_identical(avg_pool2d(x * 2, 2), full({1, 3, 16, 16}, INFINITY, {.device = device()})));
 }
 
 TEST_CASE("the sides that pooling gives on 10 by 10") {
