@@ -41,6 +41,15 @@ class Blocks {
   std::array<float, kSquare * kBlocks> peaks_;
 };
 
+void measure_pixels(const float* pixels, int64_t stride, int64_t channels, int64_t count, float* peaks) {
+  for (int64_t i = 0; i < count; ++i) {
+    Peak peak;
+    for_vectors<float>(
+        channels, [&](int64_t c, auto part) GRADUS_INLINE { peak.add(load(pixels + i * stride + c, part)); });
+    peaks[i] = peak.of_all_lanes();
+  }
+}
+
 class Repair {
  public:
   Repair(const Tiles& inputs, const Filters& filters, float largest_weight, const float* bias, const Array& y)
@@ -128,7 +137,6 @@ PixelPeaks::PixelPeaks(const Tiles& inputs)
 // Squares overlap, so each tile measures only the pixels before the next tile's.
 void PixelPeaks::measure(Range which) const {
   const Array& x = inputs_.images;
-  const int64_t channels = x.size(1);
   const int64_t step = inputs_.step;
   for (int64_t index = which.first, end = which.first + which.count; index < end;) {
     const int64_t image = index / inputs_.across / inputs_.down;
@@ -137,17 +145,15 @@ void PixelPeaks::measure(Range which) const {
     const int64_t tiles = std::min(inputs_.across - across, end - index);
     const int64_t rows = down + 1 < inputs_.down ? step : kSquare;
     const int64_t cols = across + tiles < inputs_.across ? tiles * step : width_ - across * step;
+    const int64_t left = across * step - inputs_.left;
+    const int64_t first = std::max<int64_t>(-left, 0);  // of the columns inside the image
+    const int64_t last = std::min(cols, x.size(3) - left);
     for (int64_t i = 0; i < rows; ++i) {
       float* const peaks = square(image, down, across) + i * width_;
-      for (int64_t j = 0; j < cols; ++j) {
-        const float* const pixel =
-            Pixel{image, down * step + i - inputs_.top, across * step + j - inputs_.left}.in(x);
-        Peak peak;
-        if (pixel != nullptr)
-          for_vectors<float>(channels,
-                             [&](int64_t c, auto part) GRADUS_INLINE { peak.add(load(pixel + c, part)); });
-        peaks[j] = peak.of_all_lanes();
-      }
+      std::fill_n(peaks, cols, 0.0F);
+      const float* const pixels = Pixel{image, down * step + i - inputs_.top, left + first}.in(x);
+      if (pixels != nullptr && first < last)
+        measure_pixels(pixels, x.stride(3), x.size(1), last - first, peaks + first);
     }
     index += tiles;
   }

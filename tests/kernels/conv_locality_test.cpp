@@ -1,4 +1,4 @@
-// Whichever algorithm runs, a result's error is in proportion to the products that it adds up. So nothing
+// Whichever algorithm runs, a result's error is in proportion to the values that it is made of. So nothing
 // that lies outside its window shows in it.
 #include <cmath>
 
@@ -64,6 +64,17 @@ Output local_output(const Grid& expected, const Grid& sizes, DType dtype) {
   return {.expected = expected, .dtype = dtype, .slack = {.absolute = 128}, .scales = sizes};
 }
 
+// An outlier that a tap reads may cost it accuracy even where it meets a small factor. So its measure also
+// has what the sum would be if the pixels that it reads on either side were all alike.
+void add_typical_products(const kernels::Convolution& conv, const Grid& x, const Grid& weight,
+                          const Grid& grad, Grid& sizes) {
+  const Grid x_sums = plain_conv2d(conv, x, weight, {}, Grid(grad.shape, 1)).weight_grad;
+  const Grid grad_sums = plain_conv2d(conv, Grid(x.shape, 1), weight, {}, grad).weight_grad;
+  const int64_t pixels = grad.shape.numel() / grad.shape[1];
+  for (size_t i = 0; i < sizes.values.size(); ++i)
+    sizes.values[i] += x_sums.values[i] * grad_sums.values[i] / static_cast<double>(pixels);
+}
+
 void check_three_passes(Trial& trial, const Problem& problem, DType dtype) {
   const Input x = trial.place(problem.x, dtype);
   const Input weight = trial.place(problem.weight, dtype);
@@ -75,6 +86,7 @@ void check_three_passes(Trial& trial, const Problem& problem, DType dtype) {
     for_each_index(sizes.output.shape, [&](const Index& at) {
       if (sizes.output[at] != 0) sizes.output[at] += std::abs(bias[Index{at[1]}]);
     });
+  add_typical_products(problem.conv, magnitudes(x), weight, magnitudes(grad), sizes.weight_grad);
   trial.expect({local_output(plain.output, sizes.output, dtype),
                 local_output(plain.input_grad, sizes.input_grad, dtype),
                 local_output(plain.weight_grad, sizes.weight_grad, dtype)},
