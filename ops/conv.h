@@ -43,7 +43,8 @@ struct ConvOptions {
 };
 
 /// Cross-correlates `x`, [N, C, H, W] or [C, H, W], with `weight` [O, C / groups, KH, KW], and adds
-/// `bias` [O] if that is defined.
+/// `bias` [O] if that is defined. A NaN, an infinity or an outlier affects only the windows that hold it,
+/// here and in the gradients, and a window of zeros gives exactly the bias.
 Tensor conv2d(const Tensor& x, const Tensor& weight, const Tensor& bias = {},
               const ConvOptions& options = {});
 

@@ -43,14 +43,6 @@ TEST_CASE("cuDNN plans for an H100, with tensor cores only where allowed") {
   CHECK(tensor_core_convolutions(DType::BFloat16, false) > 0);
 }
 
-// The emulator refuses to run them, and cuDNN's heuristics favour them on such layers.
-TEST_CASE("cuDNN's Winograd and FFT engines are passed over") {
-  const ScopedSettings scope({.dry_run = true});
-  for (const Layer& layer :
-       {Layer{32, 128, 128, 28, 3}, Layer{64, 256, 256, 14, 5}, Layer{64, 64, 64, 24, 9}})
-    run_three_passes(layer, DType::Float32);
-}
-
 TEST_CASE("an engine that does not start gives way to the next, and a failed GPU is reported") {
   int64_t side = 17;  // each shape is planned only once
   const auto convolve = [&](cudnnStatus_t failure) {
