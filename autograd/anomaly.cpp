@@ -50,11 +50,13 @@ void DetectAnomaly::run_backward(const detail::Node& node, std::span<const detai
     ~Restore() { flag = value; }
   } const restore{in_closure_, std::exchange(in_closure_, true)};
   closure();
-  for (size_t i = 0; i < routes.size(); ++i)
-    GRADUS_CHECK(routes[i].sum == nullptr || !has_nan(*routes[i].sum),
+  for (size_t i = 0; i < routes.size(); ++i) {
+    const detail::Route& route = routes[i];
+    GRADUS_CHECK(route.sum == nullptr || !has_nan(route.part != nullptr ? *route.part : *route.sum),
                  "{}backward of {}: the gradient of input {} {} has NaN",
-                 *node.place != 0 ? fmt::format("in {}: ", node.place) : "", node.name, i,
-                 routes[i].sum->shape());
+                 node.place ? fmt::format("in {}: ", node.place->text) : "", node.name, i,
+                 route.sum->shape());
+  }
 }
 
 }  // namespace gradus

@@ -42,8 +42,8 @@ Engine::Engine(const char* caller, std::span<const Tensor> outputs, std::span<co
     const size_t task = task_of(*state_of(outputs[i]).node);
     accumulate(tasks_[task].grad, std::move(seed));
   }
-  discover();
-  schedule();
+  if (EscapeWatch* const outer = unwatched_.suspended())
+    outer->pass_began(outputs, seeds, options.create_graph);
 }
 
 size_t Engine::task_of(Node& node) {
@@ -56,11 +56,12 @@ std::span<const size_t> Engine::inputs_of(const Task& task) const {
   return std::span(edge_tasks_).subspan(task.first_edge, task.node->edges.size());
 }
 
-void Engine::discover() {
+// With no goals, it finds the whole graph.
+void Engine::discover(const Goals* goals) {
   for (size_t next = 0; next < tasks_.size(); ++next) {
     tasks_[next].first_edge = edge_tasks_.size();
     for (const Edge& edge : tasks_[next].node->edges) {
-      if (!edge.node) {
+      if (!edge.node || (goals != nullptr && !goals->may_need(*edge.node))) {
         edge_tasks_.push_back(kNoTask);
       } else if (edge.node->has_one_owner()) {  // as most are: it cannot be met again, so skip the table
         edge_tasks_.push_back(tasks_.size());
@@ -92,15 +93,18 @@ void Engine::schedule() {
 }
 
 void Engine::run_into_leaves() {
+  discover(nullptr);
+  schedule();
   for (Task& task : tasks_) (task.node->is_leaf() ? task.is_goal : task.leads_to_goal) = true;
   run_announced([this] { run_tasks(true); });
 }
 
 std::vector<Tensor> Engine::run_for(std::span<const Tensor> inputs, bool allow_unused) {
+  const Goals wanted(inputs);
+  discover(&wanted);
+  schedule();
   std::vector<size_t> goals;
   for (const Tensor& input : inputs) {
-    GRADUS_CHECK(state_of(input, "grad").requires_grad, "grad: input {} {} does not require a gradient",
-                 goals.size(), input.shape());
     Node& node = *state_of(input).node;
     GRADUS_CHECK(
         allow_unused || shared_tasks_.contains(&node),
@@ -109,10 +113,12 @@ std::vector<Tensor> Engine::run_for(std::span<const Tensor> inputs, bool allow_u
     goals.push_back(task_of(node));
     tasks_[goals.back()].is_goal = true;
   }
-  for (auto index = order_.rbegin(); index != order_.rend(); ++index)
-    for (const size_t input : inputs_of(tasks_[*index]))
-      if (input != kNoTask)
-        tasks_[*index].leads_to_goal |= tasks_[input].is_goal || tasks_[input].leads_to_goal;
+  for (auto index = order_.rbegin(); index != order_.rend(); ++index) {
+    Task& task = tasks_[*index];
+    for (const size_t input : inputs_of(task))
+      if (input != kNoTask) task.leads_to_goal |= tasks_[input].is_goal || tasks_[input].leads_to_goal;
+    if (!task.leads_to_goal) wanted.mark_dead_end(*task.node);
+  }
   run_tasks(false);
 
   std::vector<Tensor> gradients;
@@ -124,8 +130,10 @@ std::vector<Tensor> Engine::run_for(std::span<const Tensor> inputs, bool allow_u
     const Array& values = array_of(inputs[i]);
     if (!gradient.defined() && !allow_unused)
       gradient = wrap(kernels::filled(kernels::empty_like(values), 0));
-    if (gradient.defined() && !gradient.requires_grad())
-      gradient = with_own_memory(std::move(gradient), values.memory_order());
+    if (!gradient.defined() || gradient.requires_grad()) continue;
+    gradient = with_own_memory(std::move(gradient), values.memory_order());
+    if (!is_grad_enabled() && !outputs_.empty())
+      state_of(gradient).cut_from = state_of(outputs_[0]).node->sequence;
   }
   return gradients;
 }
@@ -135,6 +143,7 @@ void Engine::run_tasks(bool into_sinks) {
     Task& task = tasks_[index];
     Tensor grad = std::move(task.grad);
     if (!grad.defined()) continue;
+    if (grad.dtype() != task.node->dtype) grad = grad.to(task.node->dtype);  // a running sum may be wider
     GradSink* const sink = task.node->sink();
     if (sink != nullptr) grad = sink->run_hooks(*task.node, std::move(grad));
     // The last use of the gradient takes the handle, so that its memory can be reused.
@@ -160,7 +169,13 @@ void Engine::run_closure(const Task& task, Tensor grad) {
     routes_.push_back({.sum = is_wanted ? &tasks_[input].grad : nullptr});
   }
   Backward backward(*task.node, std::move(grad), routes_);
-  observer == nullptr ? task.node->run(backward) : run_observed(*task.node, backward, routes_);
+  if (task.node->trust != Trust::Library && is_grad_enabled()) {
+    EscapeWatch watch(*task.node, backward.grad(), EscapeWatch::Of::Closure);
+    backward.watch_ = &watch;
+    run_observed(*task.node, backward, routes_);
+  } else {
+    observer == nullptr ? task.node->run(backward) : run_observed(*task.node, backward, routes_);
+  }
   for (size_t i = 0; i < routes_.size(); ++i)
     GRADUS_CHECK(routes_[i].given || routes_[i].sum == nullptr,
                  "backward of {}: the closure gave no gradient for input {}, which requires one",

@@ -1,24 +1,28 @@
 #pragma once
 
 #include <gradus/autograd/autocast.h>
-#include <gradus/autograd/record.h>
+#include <gradus/autograd/escapes.h>
+#include <gradus/autograd/goals.h>
 
 #include <unordered_map>
 
 namespace gradus::detail {
 
-/// One backward pass. All of its state is here and none on the nodes, so passes may nest, and may
+/// One backward pass. All of its state is here, so passes may nest, and may
 /// run on several threads at once.
 class Engine {
  public:
-  /// Finds the graph behind `outputs`. `seeds` has each one's gradient, or an undefined tensor for 1.
+  /// Starts from `outputs`. `seeds` has each one's gradient, or an undefined tensor for 1.
   Engine(const char* caller, std::span<const Tensor> outputs, std::span<const Tensor> seeds,
          const BackwardOptions& options);
 
   /// Adds the gradients to the leaves' `grad()`.
   void run_into_leaves();
-  /// Runs only the nodes that lead to `inputs`, and returns their gradients.
+  /// Visits only the nodes that lead to `inputs`, and returns their gradients.
   std::vector<Tensor> run_for(std::span<const Tensor> inputs, bool allow_unused);
+
+  /// How many nodes the pass has looked at.
+  size_t nodes_visited() const { return order_.size(); }
 
  private:
   static constexpr size_t kNoTask = SIZE_MAX;
@@ -34,11 +38,12 @@ class Engine {
 
   size_t task_of(Node& node);
   std::span<const size_t> inputs_of(const Task& task) const;
-  void discover();
+  void discover(const Goals* goals);
   void schedule();
   void run_tasks(bool into_sinks);
   void run_closure(const Task& task, Tensor grad);
 
+  Unwatched unwatched_;
   GradMode mode_;
   Autocast no_autocast_{std::nullopt};
   bool retain_graph_;

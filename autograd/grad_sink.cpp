@@ -1,7 +1,10 @@
+#include <gradus/autograd/escapes.h>
 #include <gradus/autograd/grad_sink.h>
-#include <gradus/autograd/record.h>
+#include <gradus/autograd/library_ops.h>
 #include <gradus/core/check.h>
 #include <gradus/kernels/arrays.h>
+
+#include <optional>
 
 namespace gradus::detail {
 
@@ -91,13 +94,15 @@ Tensor GradSink::run_hooks(const Node& node, Tensor gradient) const {
   const auto hooks = hooks_;  // a hook may add or remove hooks, or call backward
   lock.unlock();
   for (const auto& [id, hook] : hooks) {
+    std::optional<EscapeWatch> watch;
+    if (is_grad_enabled()) watch.emplace(node, gradient, EscapeWatch::Of::Hook);
     Tensor replacement = (*hook)(gradient);
     if (!replacement.defined()) continue;
     GRADUS_CHECK(replacement.shape() == node.shape && replacement.dtype() == node.dtype &&
                      replacement.device() == node.device,
                  "backward: a hook turned a {} gradient {} on {} into a {} one {} on {}", node.dtype,
                  node.shape, node.device, replacement.dtype(), replacement.shape(), replacement.device());
-    gradient = std::move(replacement);
+    gradient = watch ? watch->guarded(std::move(replacement)) : std::move(replacement);
   }
   return gradient;
 }

@@ -4,9 +4,11 @@
 #include <memory>
 
 namespace gradus::detail {
+
+constinit thread_local uint64_t last_sequence = 0;
+
 namespace {
 
-constinit thread_local uint64_t nodes_made = 0;
 constinit thread_local Node* nodes_to_destroy = nullptr;
 constinit thread_local bool is_destroying = false;
 
@@ -14,7 +16,7 @@ constinit thread_local bool is_destroying = false;
 
 Node::Node(const char* op, const Array& result)
     : name(op),
-      sequence(nodes_made++),
+      sequence(++last_sequence),
       dtype(result.dtype()),
       device(result.device()),
       shape(result.shape()) {}

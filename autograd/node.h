@@ -4,6 +4,10 @@
 
 #include <gradus/autograd/tensor.h>
 
+#include <array>
+#include <atomic>
+#include <string>
+
 namespace gradus {
 
 class Backward;
@@ -32,6 +36,20 @@ class DeferredValues : public RefCounted {
   virtual const Saved& saved(size_t slot) = 0;
 };
 
+/// The name of a part of a model, which the nodes that were made there share.
+struct PlaceName final : RefCounted {
+  explicit PlaceName(std::string name) : text(std::move(name)) {}
+
+  std::string text;
+};
+
+/// What is known of a closure's second derivatives. See escapes.h.
+enum class Trust : uint8_t {
+  Library,       ///< they are tested
+  User,          ///< it is watched for values that leave the graph
+  UserCaptures,  ///< also, it holds numbers that may have been worked out from its inputs' raw values
+};
+
 class GradSink;
 
 /// A recorded op, or a leaf: a node with no edges.
@@ -53,17 +71,22 @@ class Node : public RefCounted {
   GradSink& make_sink();
 
   const char* name;
-  const char* place = "";  ///< the Place where the op ran, if it was observed
-  uint64_t sequence;       ///< counts the nodes that one thread makes
+  Ref<PlaceName> place;  ///< where the op ran, if it was observed
+  uint64_t sequence;     ///< higher than that of its inputs, and of all that its thread made before
   std::vector<Edge, PoolAllocator<Edge>> edges;
   Saved output;
   Ref<DeferredValues> deferred;
   bool released = false;
+  Trust trust = Trust::Library;
 
   // What the result's gradient must be like.
   DType dtype;
   Device device;
   Shape shape;
+
+  // What lets `grad` skip a part of the graph. See goals.h.
+  std::atomic<uint64_t> first_use = UINT64_MAX;         ///< of a leaf: the lowest `sequence` of an op on it
+  std::array<std::atomic<uint64_t>, 3> dead_end_for{};  ///< the keys of goals that do not lie behind it
 
  private:
   void destroy() noexcept override;
@@ -71,6 +94,9 @@ class Node : public RefCounted {
   std::atomic<GradSink*> sink_ = nullptr;
   Node* next_to_destroy_ = nullptr;
 };
+
+/// The highest `sequence` that this thread has given out.
+extern constinit thread_local uint64_t last_sequence;
 
 /// Makes `tensor` the result of `node`.
 inline void attach(const Tensor& tensor, Ref<Node> node) {

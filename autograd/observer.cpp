@@ -1,20 +1,11 @@
 #include <gradus/autograd/observer.h>
 
-#include <mutex>
-#include <set>
+#include <utility>
 
 namespace gradus::detail {
 namespace {
 
-constinit thread_local const char* place = "";
-
-// A model has few places and many nodes, so each name is kept once and for good.
-const char* interned(const std::string& name) {
-  static std::mutex mutex;
-  static std::set<std::string> names;
-  const std::lock_guard lock(mutex);
-  return names.insert(name).first->c_str();
-}
+constinit thread_local PlaceName* place = nullptr;
 
 void run_inside(Observer* inner, Node& node, Backward& backward, std::span<const Route> routes) {
   if (inner == nullptr) return node.run(backward);
@@ -24,7 +15,8 @@ void run_inside(Observer* inner, Node& node, Backward& backward, std::span<const
 }  // namespace
 
 void tell_observers(const char* op, OpInputs inputs, const Tensor& output) {
-  if (Node* const node = state_of(output).node.get()) node->place = place;
+  Node* const node = state_of(output).node.get();
+  if (node != nullptr && place != nullptr) node->place = Ref<PlaceName>::share(*place);
   for (Observer* each = observer; each != nullptr; each = each->outer()) each->op_ran(op, inputs, output);
 }
 
@@ -33,8 +25,8 @@ void run_observed(Node& node, Backward& backward, std::span<const Route> routes)
   run_inside(observer, node, backward, routes);
 }
 
-Place::Place(const std::string& name) : previous_(std::exchange(place, interned(name))) {}
+Place::Place(Ref<PlaceName> name) : name_(std::move(name)), previous_(std::exchange(place, name_.get())) {}
 Place::~Place() { place = previous_; }
-const char* Place::current() { return place; }
+const char* Place::current() { return place != nullptr ? place->text.c_str() : ""; }
 
 }  // namespace gradus::detail

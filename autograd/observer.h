@@ -35,7 +35,8 @@ void run_observed(Node& node, Backward& backward, std::span<const Route> routes)
 /// Names the part of a model that the observed ops of this scope belong to. Their nodes remember it.
 class Place {
  public:
-  explicit Place(const std::string& name);
+  explicit Place(const std::string& name) : Place(Ref<PlaceName>::make(name)) {}
+  explicit Place(Ref<PlaceName> name);
   Place(const Place&) = delete;
   Place& operator=(const Place&) = delete;
   ~Place();
@@ -44,7 +45,8 @@ class Place {
   static const char* current();
 
  private:
-  const char* previous_;
+  Ref<PlaceName> name_;
+  PlaceName* previous_;
 };
 
 }  // namespace gradus::detail

@@ -1,19 +1,46 @@
+#include <gradus/autograd/escapes.h>
 #include <gradus/autograd/grad_sink.h>
 #include <gradus/autograd/record.h>
 #include <gradus/core/check.h>
 #include <gradus/kernels/arrays.h>
 
+#include <algorithm>
+
 namespace gradus {
+namespace {
+
+// Only the first op of each thread can write, so threads that share a leaf do not fight over it.
+void note_use(detail::Node& leaf, uint64_t sequence) {
+  uint64_t first = leaf.first_use.load(std::memory_order_relaxed);
+  while (sequence < first && !leaf.first_use.compare_exchange_weak(first, sequence)) continue;
+}
+
+// As `is_disposable`, but in a recorded pass the tensor may have a node, which the next one will follow.
+bool may_add_to(const Tensor& sum) {
+  const detail::TensorState& state = detail::state_of(sum);
+  const detail::Storage& storage = state.array.storage();
+  return state.has_one_owner() && (!state.node || is_grad_enabled()) && storage.has_one_owner() &&
+         !storage.is_borrowed() && state.array.is_dense();
+}
+
+}  // namespace
 
 void detail::connect(Ref<Node> node, OpInputs inputs, const Tensor& output, SaveOutput save) {
   node->edges.reserve(inputs.size());
+  uint64_t cut_from = 0;
   for (const OpInput& input : inputs) {
     Edge& edge = node->edges.emplace_back();
     if (!input.tensor->defined()) continue;
     const TensorState& state = state_of(*input.tensor);
-    if (state.requires_grad) edge.node = state.node;
     if (input.is_saved) edge.saved = Saved(state.array);
+    cut_from = std::max(cut_from, state.cut_from);
+    if (!state.requires_grad) continue;
+    edge.node = state.node;
+    // The input may come from a thread that has counted further.
+    if (edge.node->sequence >= node->sequence) last_sequence = node->sequence = edge.node->sequence + 1;
+    if (edge.node->is_leaf()) note_use(*edge.node, node->sequence);
   }
+  state_of(output).cut_from = cut_from;
   if (save == save_output) node->output = Saved(array_of(output));
   attach(output, std::move(node));
 }
@@ -37,7 +64,11 @@ Tensor Backward::restore(size_t slot, detail::Node* source, const char* role) co
       "backward of {}: the graph has already run once and freed its saved values; to run it a second "
       "time, pass {{.retain_graph = true}} the first time",
       node_.name);
-  const detail::Saved& saved = node_.deferred ? node_.deferred->saved(slot) : node_.saved(slot);
+  const auto deferred = [&]() -> const detail::Saved& {
+    const detail::Unwatched recomputing;
+    return node_.deferred->saved(slot);
+  };
+  const detail::Saved& saved = node_.deferred ? deferred() : node_.saved(slot);
   GRADUS_CHECK(
       saved.values.defined(),
       "backward of {}: the closure reads an {} that was not saved; pass saved(x) or save_output to record",
@@ -47,11 +78,12 @@ Tensor Backward::restore(size_t slot, detail::Node* source, const char* role) co
                "backward of {}: its {} {} was changed in place after the op ran (version {}, now {}); call "
                "backward before the write or the optimizer's step, or write to a clone()",
                node_.name, role, values.shape(), saved.version, values.storage().version());
-  if (source == nullptr || !is_grad_enabled()) return saved.values;
+  if (watch_ == nullptr && (source == nullptr || !is_grad_enabled())) return saved.values;
 
   // This pass is being recorded, so the values take their old place in the graph.
-  Tensor tensor = saved.values.detach();
-  detail::attach(tensor, detail::Ref<detail::Node>::share(*source));
+  Tensor tensor = detail::wrap(values);
+  if (source != nullptr) detail::attach(tensor, detail::Ref<detail::Node>::share(*source));
+  if (watch_ != nullptr) watch_->restored(tensor, saved);
   return tensor;
 }
 
@@ -70,24 +102,36 @@ void Backward::give(size_t input, Tensor gradient) {
   GRADUS_CHECK(values.shape() == source.shape,
                "backward of {}: input {} has the shape {}, but its gradient has {}", node_.name, input,
                source.shape, values.shape());
-  if (values.dtype() != source.dtype || values.device() != source.device)
-    gradient = gradient.to(source.dtype).to(source.device);
-  detail::accumulate(*destination.sum, std::move(gradient));
+  const auto add = [&](Tensor term) {
+    if (term.dtype() != source.dtype || term.device() != source.device)
+      term = term.to(source.dtype).to(source.device);
+    detail::accumulate(*destination.sum, std::move(term));
+  };
+  if (watch_ == nullptr) return add(std::move(gradient));
+  const GradMode recording(true);  // the closure may have turned it off
+  const detail::Unwatched adding;
+  add(watch_->guarded(std::move(gradient)));
 }
 
-const detail::Array& detail::running_gradient(Backward& backward, size_t input) {
+void Backward::declare_piecewise_constant() {
+  if (watch_ != nullptr) watch_->declare_piecewise_constant();
+}
+
+Tensor& detail::running_gradient(Backward& backward, size_t input, DType dtype) {
   Route& route = backward.route(input);
   const Node& source = *backward.node_.edges[input].node;
   route.given = true;
+  route.part = &backward.grad();
   Tensor& sum = *route.sum;
   if (!sum.defined()) {
     const Array& grad = array_of(backward.grad());
     const Dims order =
         grad.dim() == source.shape.size() ? grad.memory_order() : all_dims(source.shape.size());
-    sum = wrap(kernels::filled(kernels::empty(source.shape, order, source.dtype, source.device), 0));
+    sum = wrap(kernels::filled(kernels::empty(source.shape, order, dtype, source.device), 0));
   }
-  if (!is_disposable(sum)) sum = sum.detach().clone();
-  return array_of(sum);
+  if (promote_types(sum.dtype(), dtype) != sum.dtype()) sum = sum.to(dtype);
+  if (!may_add_to(sum)) sum = sum.clone();
+  return sum;
 }
 
 }  // namespace gradus

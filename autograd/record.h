@@ -10,22 +10,25 @@
 #include <gradus/autograd/node.h>
 
 #include <span>
+#include <type_traits>
 
 namespace gradus {
 namespace detail {
 
 class Engine;
+class EscapeWatch;
 class Observer;
 
 /// Where the gradient of one edge goes during one backward pass.
 struct Route {
-  Tensor* sum = nullptr;  ///< null if this pass does not need the gradient
+  Tensor* sum = nullptr;         ///< null if this pass does not need the gradient
+  const Tensor* part = nullptr;  ///< what was added, if that was only to a part of the sum
   bool given = false;
 };
 
-/// For a pass that is not recorded, in place of `give`: the sum so far of a wanted input's gradient,
-/// for the closure to add to. It starts as zeros, laid out like the output's gradient.
-const Array& running_gradient(Backward& backward, size_t input);
+/// In place of `give`: the sum so far of a wanted input's gradient, at least as wide as `dtype` and with
+/// memory of its own, for the closure to add the output's gradient to a part of. It starts as zeros.
+Tensor& running_gradient(Backward& backward, size_t input, DType dtype);
 
 }  // namespace detail
 
@@ -45,10 +48,13 @@ class Backward {
   /// Hands over an input's gradient, as the closure must for each one that is wanted. An undefined
   /// tensor stands for zeros.
   void give(size_t input, Tensor gradient);
+  /// Says that what the closure has from its inputs outside the graph, such as a slope chosen by
+  /// `item()`, is piecewise constant, so that second derivatives need not throw. Call it before `give`.
+  void declare_piecewise_constant();
 
  private:
   friend class detail::Engine;
-  friend const detail::Array& detail::running_gradient(Backward& backward, size_t input);
+  friend Tensor& detail::running_gradient(Backward& backward, size_t input, DType dtype);
 
   Backward(detail::Node& node, Tensor grad, std::span<detail::Route> routes)
       : node_(node), grad_(std::move(grad)), routes_(routes) {}
@@ -59,6 +65,7 @@ class Backward {
   detail::Node& node_;
   Tensor grad_;
   std::span<detail::Route> routes_;
+  detail::EscapeWatch* watch_ = nullptr;  // for a user's closure in a pass that is recorded
 };
 
 /// An input of `record`: a tensor, which may be undefined, or `saved(tensor)`.
@@ -108,6 +115,19 @@ inline bool is_recorded(OpInputs inputs) {
 }
 
 void connect(Ref<Node> node, OpInputs inputs, const Tensor& output, SaveOutput save);
+/// For an op that is not recorded: notes in `output` what of the graph has gone into it.
+void pass_on_cuts(OpInputs inputs, const Tensor& output);
+/// Has the closure of a user's op watched. See escapes.h.
+void distrust(Node& node, OpInputs inputs, bool may_hold_reals);
+
+/// True in the library's own sources, by library_ops.h.
+template <class Closure>
+inline constexpr bool is_library_closure = false;
+
+/// False if a closure captures nothing but integers and addresses.
+template <class Closure>
+inline constexpr bool may_hold_reals =
+    !std::is_empty_v<Closure> && !std::has_unique_object_representations_v<Closure>;
 
 /// The innermost Observer of this thread, if there is one.
 extern constinit thread_local Observer* observer;
@@ -117,15 +137,20 @@ void tell_observers(const char* op, OpInputs inputs, const Tensor& output);
 
 /// Puts `output` into the graph as the result of the op `name`, a string literal, on `inputs`.
 /// `closure(Backward&)` computes the inputs' gradients. Written in differentiable ops, it serves
-/// gradients of any order. It must capture no Tensor: it reads the saved ones from its argument.
+/// gradients of any order. If it leaves the graph, it serves the first, and a higher one throws. It
+/// must capture no Tensor: it reads the saved ones from its argument.
 template <std::invocable<Backward&> Closure>
 Tensor record(const char* name, Tensor output, OpInputs inputs, SaveOutput save, Closure closure) {
   const detail::TensorState& state = detail::state_of(output, name);
-  if (!state.has_one_owner() || state.node) output = output.detach();
+  if (!state.has_one_owner() || state.node) output = detail::wrap(state.array);
   if (detail::is_recorded(inputs) && is_floating_point(output.dtype())) {
     auto node = detail::Ref<detail::Node>::make<detail::ClosureNode<Closure>>(name, detail::array_of(output),
                                                                               std::move(closure));
     detail::connect(std::move(node), inputs, output, save);
+    if constexpr (!detail::is_library_closure<Closure>)
+      detail::distrust(*detail::state_of(output).node, inputs, detail::may_hold_reals<Closure>);
+  } else {
+    detail::pass_on_cuts(inputs, output);
   }
   if (detail::observer != nullptr) detail::tell_observers(name, inputs, output);
   return output;

@@ -1,5 +1,6 @@
+#include <gradus/autograd/escapes.h>
 #include <gradus/autograd/grad_sink.h>
-#include <gradus/autograd/record.h>
+#include <gradus/autograd/library_ops.h>
 #include <gradus/core/check.h>
 #include <gradus/kernels/arrays.h>
 
@@ -81,6 +82,7 @@ Scalar Tensor::only_element() const {
 }
 
 void Tensor::copy_to_host(void* destination, DType dtype) const {
+  detail::note_read(*this);
   const auto bytes = static_cast<size_t>(numel() * element_size(dtype));
   kernels::copy(array("to_vector"),
                 {detail::borrowed_storage(destination, bytes, Device::cpu()), shape(), dtype});
@@ -89,6 +91,7 @@ void Tensor::copy_to_host(void* destination, DType dtype) const {
 void* Tensor::checked_data(const char* op, DType dtype) const {
   const Array& values = array(op);
   GRADUS_CHECK(values.dtype() == dtype, "{}: the tensor is {}, not {}", op, values.dtype(), dtype);
+  detail::note_read(*this);
   return values.data();
 }
 
@@ -118,6 +121,8 @@ Tensor Tensor::contiguous() const {
   if (array("contiguous").is_contiguous()) return *this;
   return recorded_copy("contiguous", *this, kernels::empty(shape(), dtype(), device()));
 }
+
+Tensor Tensor::detach() const { return detail::detached(*this); }
 
 Tensor Tensor::requires_grad_(bool requires_grad) const {
   TensorState& state = state_of(*this, "requires_grad_");

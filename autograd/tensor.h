@@ -31,6 +31,7 @@ struct TensorState final : RefCounted {
   Ref<Node> node;  ///< the op that made this, or a leaf; null if it never required a gradient
   bool requires_grad = false;
   bool owns_grad = false;  ///< whether `node` keeps a gradient for this tensor
+  uint64_t cut_from = 0;   ///< the `sequence` of the newest node whose values came here outside the graph
 };
 
 [[noreturn]] void fail_undefined(const char* op);
@@ -131,7 +132,7 @@ class Tensor {
   // The graph.
 
   /// The same memory, outside the graph.
-  Tensor detach() const { return detail::wrap(array("detach")); }
+  Tensor detach() const;
   /// Whether ops on this tensor are recorded for backward.
   bool requires_grad() const { return detail::state_of(*this, "requires_grad").requires_grad; }
   /// Makes a leaf collect a gradient, or freezes it.

@@ -8,6 +8,9 @@
 #include <gradus/ops/views.h>
 
 #include <algorithm>
+#include <array>
+#include <limits>
+#include <utility>
 
 namespace gradus {
 namespace {
@@ -111,14 +114,67 @@ Term summed_but_for(const Term& term, const std::string& needed) {
   return {dims.empty() ? term.values : sum(term.values, dims), kept};
 }
 
-void broadcast_label(Term& a, Term& b, char label) {
-  if (a.size(label) == b.size(label)) return;
-  GRADUS_CHECK(a.size(label) == 1 || b.size(label) == 1, "einsum: the subscript {} has the sizes {} and {}",
-               label > '9' ? std::string(1, label) : "...", a.size(label), b.size(label));
-  Term& narrow = a.size(label) == 1 ? a : b;
-  Shape shape = narrow.values.shape();
-  shape[narrow.dim_of(label)] = a.size(label) * b.size(label);
-  narrow.values = expand(narrow.values, shape);
+// The size that each label has in the result.
+using Sizes = std::array<int64_t, 128>;
+
+Sizes sizes_of(const std::vector<Term>& terms) {
+  Sizes sizes;
+  sizes.fill(1);
+  for (const Term& term : terms) {
+    for (const char label : term.labels) {
+      int64_t& size = sizes[static_cast<size_t>(label)];
+      GRADUS_CHECK(size == 1 || term.size(label) == 1 || term.size(label) == size,
+                   "einsum: the subscript {} has the sizes {} and {}",
+                   label > '9' ? std::string(1, label) : "...", size, term.size(label));
+      if (size == 1) size = term.size(label);
+    }
+  }
+  return sizes;
+}
+
+// A term is the same all along a dimension that it broadcasts, and so can do without that label.
+void drop_broadcast_labels(Term& term, const Sizes& sizes) {
+  for (const char label : std::string(term.labels)) {
+    if (term.size(label) == sizes[static_cast<size_t>(label)]) continue;
+    term.values = squeeze(term.values, term.dim_of(label));
+    std::erase(term.labels, label);
+  }
+}
+
+// How many terms have each label, with the output as one of them.
+using Uses = std::array<int64_t, 128>;
+
+void count_uses(Uses& uses, const std::string& labels, int64_t change) {
+  for (const char label : labels) uses[static_cast<size_t>(label)] += change;
+}
+
+// The labels that the product of two terms must keep.
+std::string kept_labels(const Term& a, const Term& b, const Uses& uses) {
+  std::string kept;
+  for (const char label : a.labels + b.labels)
+    if (!has(kept, label) &&
+        uses[static_cast<size_t>(label)] > int{has(a.labels, label)} + int{has(b.labels, label)})
+      kept += label;
+  return kept;
+}
+
+// The two terms with the smallest product, and of equals the leftmost.
+std::pair<size_t, size_t> cheapest_pair(const std::vector<Term>& terms, const Sizes& sizes,
+                                        const Uses& uses) {
+  constexpr size_t kMostCompared = 32;
+  std::pair<size_t, size_t> best{0, 1};
+  double least = std::numeric_limits<double>::infinity();
+  for (size_t second = 1; second < std::min(terms.size(), kMostCompared); ++second) {
+    for (size_t first = 0; first < second; ++first) {
+      double cost = 1;
+      for (const char label : kept_labels(terms[first], terms[second], uses))
+        cost *= static_cast<double>(sizes[static_cast<size_t>(label)]);
+      if (cost >= least) continue;
+      least = cost;
+      best = {first, second};
+    }
+  }
+  return best;
 }
 
 // The product of two terms, summed over each label that is not `needed` later.
@@ -132,7 +188,7 @@ Term contract(Term a, Term b, const std::string& needed) {
   for (const char label : a.labels)
     (!has(b.labels, label) ? rows : has(needed, label) ? batch : inner) += label;
   for (const char label : b.labels)
-    has(a.labels, label) ? broadcast_label(a, b, label) : cols.push_back(label);
+    if (!has(a.labels, label)) cols += label;
 
   const auto stack_of = [&](const Term& term, const std::string& down, const std::string& across) {
     return reshape(term.ordered(batch + down + across),
@@ -163,13 +219,23 @@ Tensor einsum(const std::string& equation, const std::vector<Tensor>& operands) 
   if (!is_floating_point(factors.front().dtype()))
     for (Term& term : terms) term.values = term.values.to(DType::Int64);
 
-  Term result = terms.front();
-  for (size_t next = 1; next < terms.size(); ++next) {
-    std::string needed = output;
-    for (size_t later = next + 1; later < terms.size(); ++later) needed += terms[later].labels;
-    result = contract(result, terms[next], needed);
+  const Sizes sizes = sizes_of(terms);
+  Uses uses{};
+  count_uses(uses, output, 1);
+  for (Term& term : terms) {
+    drop_broadcast_labels(term, sizes);
+    count_uses(uses, term.labels, 1);
   }
-  return summed_but_for(result, output).ordered(output);
+  while (terms.size() > 1) {
+    const auto [first, second] = cheapest_pair(terms, sizes, uses);
+    const Term product =
+        contract(terms[first], terms[second], kept_labels(terms[first], terms[second], uses));
+    count_uses(uses, terms[first].labels + terms[second].labels, -1);
+    count_uses(uses, product.labels, 1);
+    terms[first] = product;
+    terms.erase(terms.begin() + static_cast<ptrdiff_t>(second));
+  }
+  return summed_but_for(terms.front(), output).ordered(output);
 }
 
 }  // namespace gradus

@@ -1,5 +1,6 @@
 #include <gradus/ops/embedding.h>
 #include <gradus/ops/gather_scatter.h>
+#include <gradus/ops/part.h>
 #include <gradus/ops/views.h>
 
 namespace gradus {
@@ -18,10 +19,10 @@ Tensor embedding(const Tensor& indices, const Tensor& weight, const EmbeddingOpt
   kernels::backend(rows).gather({"embedding", 0}, table, array_of(index), rows);
   Shape shape = indices.shape();
   shape.push_back(table.size(1));
-  return record("embedding", wrap(*rows.reshaped(shape)), {weight, saved(index)}, [padding](Backward& b) {
+  const detail::Gathered unpadded{{.op = "embedding", .dim = 0, .ignored = padding}};
+  return record("embedding", wrap(*rows.reshaped(shape)), {weight, saved(index)}, [unpadded](Backward& b) {
     const Tensor index = b.input(1);
-    b.give(0, detail::scattered({.op = "embedding", .dim = 0, .ignored = padding},
-                                reshape(b.grad(), index.shape()), index, b.input_shape(0)));
+    detail::give_part("embedding", b, reshape(b.grad(), index.shape()), unpadded, index);
   });
 }
 

@@ -1,4 +1,4 @@
-// The pair of ops behind all indexing: each is the other's gradient. Not installed.
+// What indexing by tensors is built on. Not installed.
 #pragma once
 
 #include <gradus/ops/support.h>
@@ -14,11 +14,15 @@ Tensor index_along(const Tensor& positions, int64_t dim, const Shape& shape);
 /// Each position of the vector `counts`, as many times as it says. The host waits for the total.
 Tensor repeated_positions(const Tensor& counts);
 
+/// The Part at an int64 index of the whole's rank.
+struct Gathered {
+  kernels::Indexing indexing;
+
+  Array read(const Array& whole, const Tensor& index) const;
+  void add(const Array& values, const Array& whole, const Tensor& index) const;
+};
+
 /// Reads `x` at an int64 `index` of the same rank, which is no larger in any other dimension.
 Tensor gathered(const kernels::Indexing& indexing, const Tensor& x, const Tensor& index);
-
-/// Adds `values` into zeros of `shape`, at an int64 `index` shaped like `values`.
-Tensor scattered(const kernels::Indexing& indexing, const Tensor& values, const Tensor& index,
-                 const Shape& shape);
 
 }  // namespace gradus::detail

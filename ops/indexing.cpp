@@ -1,6 +1,7 @@
 #include <gradus/ops/creation.h>
 #include <gradus/ops/gather_scatter.h>
 #include <gradus/ops/indexing.h>
+#include <gradus/ops/part.h>
 #include <gradus/ops/reduce.h>
 #include <gradus/ops/views.h>
 
@@ -20,22 +21,18 @@ Tensor detail::as_index(const char* op, const Array& x, const Tensor& index) {
   return index.to(DType::Int64);
 }
 
-Tensor detail::gathered(const Indexing& indexing, const Tensor& x, const Tensor& index) {
-  const Array& values = array_of(x);
-  Array out = kernels::empty(index.shape(), values.memory_order(), values.dtype(), values.device());
-  kernels::backend(out).gather(indexing, values, array_of(index), out);
-  return record(indexing.op, wrap(std::move(out)), {x, saved(index)}, [indexing](Backward& b) {
-    b.give(0, scattered(indexing, b.grad(), b.input(1), b.input_shape(0)));
-  });
+Array detail::Gathered::read(const Array& whole, const Tensor& index) const {
+  Array out = kernels::empty(index.shape(), whole.memory_order(), whole.dtype(), whole.device());
+  kernels::backend(out).gather(indexing, whole, array_of(index), out);
+  return out;
 }
 
-Tensor detail::scattered(const Indexing& indexing, const Tensor& values, const Tensor& index,
-                         const Shape& shape) {
-  Array out = kernels::filled(
-      kernels::empty(shape, array_of(values).memory_order(), values.dtype(), values.device()), 0);
-  kernels::backend(out).scatter_add(indexing, array_of(values), array_of(index), out);
-  return record(indexing.op, wrap(std::move(out)), {values, saved(index)},
-                [indexing](Backward& b) { b.give(0, gathered(indexing, b.grad(), b.input(1))); });
+void detail::Gathered::add(const Array& values, const Array& whole, const Tensor& index) const {
+  kernels::backend(whole).scatter_add(indexing, values, array_of(index), whole);
+}
+
+Tensor detail::gathered(const Indexing& indexing, const Tensor& x, const Tensor& index) {
+  return read_part(indexing.op, x, Gathered{indexing}, index);
 }
 
 Tensor detail::index_along(const Tensor& positions, int64_t dim, const Shape& shape) {
@@ -140,7 +137,10 @@ Tensor one_hot(const Tensor& labels, Integer num_classes) {
   shape[last] =
       num_classes > 0 ? int64_t{num_classes} : std::clamp<int64_t>(max(index).item<int64_t>(), 0, INT64_MAX - 1) + 1;
   const Array one = kernels::filled(kernels::empty({}, DType::Int64, labels.device()), 1);
-  return detail::scattered({"one_hot", last, "label"}, wrap(one.expanded(index.shape())), index, shape);
+  Array out = kernels::filled(kernels::empty(shape, DType::Int64, labels.device()), 0);
+  kernels::backend(out).scatter_add({"one_hot", last, "label"}, one.expanded(index.shape()), array_of(index),
+                                    out);
+  return wrap(std::move(out));
 }
 
 }  // namespace gradus

@@ -62,10 +62,60 @@ Shape batch_of(const Tensor& x) {
   return shape;
 }
 
-Tensor with_batch(const Tensor& x, Shape batch) {
+Shape with_batch(const Tensor& x, Shape batch) {
   batch.push_back(x.size(-2));
   batch.push_back(x.size(-1));
-  return x.shape() == batch ? x : expand(x, batch);
+  return batch;
+}
+
+Tensor expanded(const Tensor& x, const Shape& shape) { return x.shape() == shape ? x : expand(x, shape); }
+
+// The broadcast product with no factor repeated: a batch dimension that only `a` has joins its rows,
+// and one that only `b` has joins its columns. Both have the same rank.
+Tensor folded_product(const Tensor& a, const Tensor& b) {
+  const int64_t last = a.dim() - 1;
+  Dims shared;
+  Dims rows;
+  Dims cols;
+  for (int64_t dim = 0; dim < last - 1; ++dim)
+    (a.size(dim) == b.size(dim) ? shared : b.size(dim) == 1 ? rows : cols).push_back(dim);
+  const auto joined = [](std::initializer_list<Dims> groups) {
+    Dims all;
+    for (const Dims& group : groups)
+      for (const int64_t dim : group) all.push_back(dim);
+    return all;
+  };
+  int64_t count = 1;
+  for (const int64_t dim : shared) count *= a.size(dim);
+  const Dims order = joined({shared, rows, last - 1, cols, last});
+  const Tensor left = reshape(permute(a, order), {count, -1, a.size(last)});
+  const Tensor right =
+      reshape(permute(b, joined({shared, rows, cols, last, last - 1})), {count, -1, a.size(last)});
+
+  Shape shape;
+  Dims back = order;
+  for (int64_t i = 0; i <= last; ++i) {
+    shape.push_back((i <= shared.size() + rows.size() ? a : b).size(order[i]));
+    back[order[i]] = i;
+  }
+  return permute(reshape(product("matmul", left, false, right, true), shape), back).contiguous();
+}
+
+Tensor broadcast_product(const Tensor& a, const Tensor& b) {
+  const Shape batch = detail::broadcast_shapes("matmul", batch_of(a), batch_of(b));
+  const Shape left = with_batch(a, batch);
+  const Shape right = with_batch(b, batch);
+  // Expanding a factor is free, but its gradient, or a kernel's copy of it, has the expanded size.
+  // Folding copies each factor and the result once.
+  const int64_t repeats = left.numel() - a.numel() + right.numel() - b.numel();
+  const int64_t copies = a.numel() + b.numel() + Shape(batch.numel(), a.size(-2), b.size(-1)).numel();
+  if (repeats <= copies || a.numel() == 0 || b.numel() == 0)
+    return product("matmul", expanded(a, left), false, expanded(b, right), false);
+  const auto with_rank = [&](Tensor x) {
+    while (x.dim() < left.size()) x = unsqueeze(x, 0);
+    return x;
+  };
+  return folded_product(with_rank(a), with_rank(b));
 }
 
 void check_factors(const char* op, const Array& a, const Array& b) {
@@ -88,8 +138,7 @@ Tensor matmul(const Tensor& a, const Tensor& b) {
   if (right.dim() == 1) return squeeze(rows_times_matrix("matmul", a, unsqueeze(b, 1), false), -1);
   if (right.dim() == 2) return rows_times_matrix("matmul", a, b, false);
   if (left.dim() == 1) return squeeze(matmul(unsqueeze(a, 0), b), -2);
-  const Shape batch = detail::broadcast_shapes("matmul", batch_of(a), batch_of(b));
-  return product("matmul", with_batch(a, batch), false, with_batch(b, batch), false);
+  return broadcast_product(a, b);
 }
 
 Tensor dot(const Tensor& a, const Tensor& b) {

@@ -3,6 +3,7 @@
 #include <gradus/ops/gather_scatter.h>
 #include <gradus/ops/indexing.h>
 #include <gradus/ops/join.h>
+#include <gradus/ops/part.h>
 #include <gradus/ops/rearrange.h>
 #include <gradus/ops/reduce.h>
 #include <gradus/ops/reduction.h>
@@ -31,6 +32,26 @@ Tensor repeated_along(const Tensor& x, int64_t dim, int64_t count, bool interlea
   shape[dim] = Shape(shape[dim], count).numel();  // which checks for overflow
   return reshape(expand(reshape(x, blocks), {blocks[0], count, blocks[2]}).contiguous(), shape);
 }
+
+// A view with a diagonal of two dimensions as its last one.
+struct Diagonal {
+  int64_t row_dim;
+  int64_t col_dim;
+  int64_t shift;
+  int64_t length;
+
+  Array of(const Array& x) const {
+    Shape shape = x.shape();
+    detail::Strides strides = x.strides();
+    for (const int64_t dim : {std::max(row_dim, col_dim), std::min(row_dim, col_dim)}) {
+      shape.erase(dim);
+      strides.erase(dim);
+    }
+    shape.push_back(length);
+    strides.push_back(x.stride(row_dim) + x.stride(col_dim));
+    return x.view(shape, strides, shift < 0 ? -shift * x.stride(row_dim) : shift * x.stride(col_dim));
+  }
+};
 
 Tensor triangle(const char* op, const Tensor& x, int64_t diagonal, bool upper) {
   GRADUS_CHECK(array_of(x, op).dim() >= 2, "{}: the tensor {} is not a matrix or a stack of them", op,
@@ -106,16 +127,10 @@ Tensor diagonal(const Tensor& x, Integer offset, Integer dim1, Integer dim2) {
   const Axis cols = axis_of("diagonal", x, dim2);
   GRADUS_CHECK(rows.dim != cols.dim, "diagonal: {} and {} are the same dimension of {}", dim1, dim2,
                x.shape());
-  Dims order;
-  for (int64_t dim = 0; dim < x.dim(); ++dim)
-    if (dim != rows.dim && dim != cols.dim) order.push_back(dim);
-  order.push_back(rows.dim);
-  order.push_back(cols.dim);
   const int64_t shift = std::clamp<int64_t>(offset, -rows.size, cols.size);
   const int64_t length =
       shift < 0 ? std::min(rows.size + shift, cols.size) : std::min(rows.size, cols.size - shift);
-  const detail::Slice line{x.dim() - 2, shift < 0 ? -shift * cols.size : shift, length, cols.size + 1};
-  return as_copy(detail::take("diagonal", flatten(permute(x, order), -2), line), x);
+  return detail::read_view("diagonal", x, Diagonal{rows.dim, cols.dim, shift, length}).clone();
 }
 
 Tensor diag(const Tensor& x, Integer offset) {

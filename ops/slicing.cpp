@@ -1,3 +1,4 @@
+#include <gradus/ops/part.h>
 #include <gradus/ops/slicing.h>
 #include <gradus/ops/views.h>
 
@@ -8,14 +9,15 @@ namespace gradus {
 using detail::Axis;
 using detail::axis_of;
 
-Tensor detail::take(const char* op, const Tensor& x, const Slice& slice) {
-  return record(op, wrap(slice.of(array_of(x))), {x}, [slice](Backward& b) {
-    if (is_grad_enabled()) return b.give(0, embed(b.grad(), b.input_shape(0), slice));
-    // Many slices of one tensor then cost their own size each, and not the whole's.
-    const Array part = slice.of(running_gradient(b, 0));
-    kernels::map(kernels::Formula::Add, {part, array_of(b.grad())}, part);
-  });
+detail::Slice detail::clipped_slice(const Axis& axis, int64_t start, int64_t end, int64_t step) {
+  const auto clipped = [&](int64_t i) {
+    return std::clamp<int64_t>(i < 0 ? i + axis.size : i, 0, axis.size);
+  };
+  const int64_t span = clipped(end) - clipped(start);
+  return {axis.dim, clipped(start), span > 0 ? (span - 1) / step + 1 : 0, step};
 }
+
+Tensor detail::take(const char* op, const Tensor& x, const Slice& slice) { return read_view(op, x, slice); }
 
 Tensor detail::embed(const Tensor& part, const Shape& shape, const Slice& slice) {
   Array whole = kernels::filled(kernels::empty(shape, part.dtype(), part.device()), 0);
@@ -51,11 +53,7 @@ Tensor select(const Tensor& x, Integer dim, Integer index) {
 Tensor slice(const Tensor& x, Integer dim, Integer start, Integer end, Integer step) {
   const Axis axis = axis_of("slice", x, dim);
   GRADUS_CHECK(step > 0, "slice: the step {} is not positive", step);
-  const auto clipped = [&](int64_t i) {
-    return std::clamp<int64_t>(i < 0 ? i + axis.size : i, 0, axis.size);
-  };
-  const int64_t span = clipped(end) - clipped(start);
-  return detail::take("slice", x, {axis.dim, clipped(start), span > 0 ? (span - 1) / step + 1 : 0, step});
+  return detail::take("slice", x, detail::clipped_slice(axis, start, end, step));
 }
 
 std::vector<Tensor> split(const Tensor& x, const std::vector<int64_t>& sizes, Integer dim) {

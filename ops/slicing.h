@@ -27,6 +27,9 @@ struct Slice {
   }
 };
 
+/// Python's `start:end:step` of that axis, for a positive step.
+Slice clipped_slice(const Axis& axis, int64_t start, int64_t end, int64_t step);
+
 /// That view of `x`, in the graph.
 Tensor take(const char* op, const Tensor& x, const Slice& slice);
 

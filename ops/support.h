@@ -1,7 +1,7 @@
 // What the sources of all ops share. Not installed.
 #pragma once
 
-#include <gradus/autograd/record.h>
+#include <gradus/autograd/library_ops.h>
 #include <gradus/core/check.h>
 #include <gradus/kernels/arrays.h>
 #include <gradus/ops/size2.h>

@@ -59,7 +59,7 @@ void gather_elements(const Indexing& indexing, const Array& x, const Array& inde
 }
 
 // Threads share out the other dimensions, so each sum has one thread and one order.
-template <class T>
+template <class T, bool kOverwrites>
 void scatter_elements(const Indexing& indexing, const Array& x, const Array& index, const Array& out) {
   const int64_t dim = indexing.dim;
   Shape others = x.shape();
@@ -75,13 +75,17 @@ void scatter_elements(const Indexing& indexing, const Array& x, const Array& ind
     for (int64_t along = 0; along < length; ++along) {
       const T* const from = x.data<T>() + offsets[kDirect] + along * x.stride(dim);
       const int64_t* const indices = index.data<int64_t>() + offsets[kIndex] + along * index.stride(dim);
-      if (is_row_move(level) && !indexing.overwrites) {
+      if (is_row_move(level)) {
         const int64_t position = checked(indexing, *indices, out.size(dim));
         if (position == kIgnored) continue;
         T* const row = to + position * out.stride(dim);
-        for_vectors<T>(count, [&](int64_t i, auto part) GRADUS_INLINE {
-          store(load(row + i, part) + load(from + i, part), row + i, part);
-        });
+        if constexpr (kOverwrites) {
+          std::copy_n(from, count, row);
+        } else {
+          for_vectors<T>(count, [&](int64_t i, auto part) GRADUS_INLINE {
+            store(load(row + i, part) + load(from + i, part), row + i, part);
+          });
+        }
         continue;
       }
       for (int64_t i = 0; i < count; ++i) {
@@ -89,37 +93,45 @@ void scatter_elements(const Indexing& indexing, const Array& x, const Array& ind
         if (position == kIgnored) continue;
         T& target = to[i * level.stride[kIndexed] + position * out.stride(dim)];
         const T value = from[i * level.stride[kDirect]];
-        target = indexing.overwrites ? value : target + value;
+        target = kOverwrites ? value : static_cast<T>(target + value);
       }
     }
   });
+}
+
+// Calls `body` with an unsigned integer of the size of an element, for a kernel that only moves them.
+template <class Body>
+void with_bits_of(DType dtype, const Body& body) {
+  switch (element_size(dtype)) {
+    case 1:
+      return body(uint8_t{});
+    case 2:
+      return body(uint16_t{});
+    case 4:
+      return body(uint32_t{});
+    default:
+      return body(uint64_t{});
+  }
 }
 
 }  // namespace
 
 void CpuBackend::gather(const Indexing& indexing, const Array& x, const Array& index, const Array& out) {
   if (out.numel() == 0) return;
-  switch (element_size(x.dtype())) {
-    case 1:
-      return gather_elements<uint8_t>(indexing, x, index, out);
-    case 2:
-      return gather_elements<uint16_t>(indexing, x, index, out);
-    case 4:
-      return gather_elements<uint32_t>(indexing, x, index, out);
-    default:
-      return gather_elements<uint64_t>(indexing, x, index, out);
-  }
+  with_bits_of(x.dtype(), [&]<class T>(T /*type*/) { gather_elements<T>(indexing, x, index, out); });
 }
 
 void CpuBackend::scatter_add(const Indexing& indexing, const Array& x, const Array& index, const Array& out) {
   if (x.numel() == 0) return;
-  const DType dtype = compute_type(out.dtype());
-  const DenseOutput sums(out, out.memory_order(), dtype);
-  sums.load();
-  with_compute_type(dtype, [&]<class T>(T /*type*/) {
-    scatter_elements<T>(indexing, x.dtype() == dtype ? x : contiguous(x, dtype), index, *sums);
-  });
-  sums.commit();
+  const DType dtype = indexing.overwrites ? out.dtype() : compute_type(out.dtype());
+  const Array values = x.dtype() == dtype ? x : contiguous(x, dtype);
+  if (indexing.overwrites)
+    return with_bits_of(
+        dtype, [&]<class T>(T /*type*/) { scatter_elements<T, true>(indexing, values, index, out); });
+  const Array sums = out.dtype() == dtype ? out : dense(out, out.memory_order(), dtype);
+  with_compute_type(dtype,
+                    [&]<class T>(T /*type*/) { scatter_elements<T, false>(indexing, values, index, sums); });
+  if (out.dtype() != dtype) copy(sums, out);
 }
 
 GRADUS_SIMD_END

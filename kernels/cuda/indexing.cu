@@ -31,19 +31,23 @@ struct Scatter {
 };
 
 // Atomics would add in a different order on each run. Instead each element of `out` has one owner,
-// which goes through the whole line in order and adds what belongs to it.
+// which goes through the whole line in order and adds what belongs to it. To add, `sums` is the
+// memory of `out`, which then holds T.
 template <class T>
 __global__ void scatter_lines(const __grid_constant__ Scatter scatter, IndexCheck check, Elements x,
-                              const int64_t* index, T* out) {
+                              const int64_t* index, Elements out, T* sums) {
   for (const int64_t job : thread_range(scatter.starts.count() * scatter.owners)) {
     const int64_t owner = job / scatter.line_count;
     const Offsets<3> start = scatter.starts.at(job - owner * scatter.starts.count());
     for (int64_t i = 0; i < scatter.length; ++i) {
       const int64_t position = index[start[2] + i * scatter.steps[2]];
       if ((position & (scatter.owners - 1)) != owner || !check.accepts(position)) continue;
-      T& target = out[start[0] + position * scatter.steps[0]];
+      const int64_t target = start[0] + position * scatter.steps[0];
       const T value = x.load<T>(start[1] + i * scatter.steps[1]);
-      target = scatter.overwrites ? value : target + value;
+      if (scatter.overwrites)
+        out.store(target, value);
+      else
+        sums[target] += value;
     }
   }
 }
@@ -70,20 +74,21 @@ void CudaBackend::scatter_add(const Indexing& indexing, const Array& x, const Ar
                               const Array& out) {
   if (x.numel() == 0) return;
   const int64_t dim = indexing.dim;
-  const DenseOutput sums(out, out.memory_order(), detail::compute_type(out.dtype()));
-  const Walk<3> starts(Loop(replaced(x.shape(), dim, 1), {sums->strides(), x.strides(), index.strides()}));
+  const DType dtype = indexing.overwrites ? out.dtype() : detail::compute_type(out.dtype());
+  const Array sums = out.dtype() == dtype ? out : dense(out, out.memory_order(), dtype);
+  const Walk<3> starts(Loop(replaced(x.shape(), dim, 1), {sums.strides(), x.strides(), index.strides()}));
   const Scatter scatter{starts,
-                        {sums->stride(dim), x.stride(dim), index.stride(dim)},
+                        {sums.stride(dim), x.stride(dim), index.stride(dim)},
                         x.size(dim),
                         Divisor(starts.count()),
                         owners_for(starts.count(), x.size(dim), out.size(dim)),
                         indexing.overwrites};
-  sums.load();
   with_compute_type(out.dtype(), [&]<class T>(T) {
     launch(gpu_, scatter_lines<T>, threads_for(starts.count() * scatter.owners), scatter,
-           IndexCheck(gpu_, indexing, out.size(dim)), x, device_data<int64_t>(index), device_data<T>(*sums));
+           IndexCheck(gpu_, indexing, out.size(dim)), x, device_data<int64_t>(index), sums,
+           device_data<T>(sums));
   });
-  sums.commit();
+  if (out.dtype() != dtype) copy(sums, out);
 }
 
 }  // namespace gradus::kernels::cuda

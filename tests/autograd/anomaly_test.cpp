@@ -38,6 +38,28 @@ TEST_CASE("anomaly mode names the backward closure that makes a NaN, with its mo
   CHECK_ERROR(log(x - 1), "log: the result");  // the failures left it watching
 }
 
+TEST_CASE("anomaly mode finds a NaN that is added to a part of a gradient") {
+  const Tensor x = variable({1, 2});
+  const DetectAnomaly anomaly;
+  const Tensor row = x[0];
+  Tensor seed = numbers(0);
+  seed.fill_(kNan);
+  CHECK_ERROR(row.backward(seed), "backward of select: the gradient of input 0 [2] has NaN");
+}
+
+TEST_CASE("the name of a place lives as long as the nodes that were made there") {
+  const DetectAnomaly anomaly;
+  Tensor y;
+  {
+    const detail::Place place("somewhere");
+    y = variable(1) * 2;
+  }
+  const detail::Ref<detail::PlaceName> name = detail::state_of(y).node->place;
+  CHECK(name->text == "somewhere");
+  y = {};
+  CHECK(name->has_one_owner());
+}
+
 TEST_CASE("anomaly mode lets pass what is not a fault") {
   const Tensor x = variable({0, 2});
   const Tensor missing = numbers({kNan, 1.0});

@@ -89,6 +89,23 @@ TEST_CASE("a closure may run a backward pass of its own") {
   CHECK(holds(x.grad(), {7, 25}));
 }
 
+TEST_CASE("closures, hooks and checkpointed functions may capture an over-aligned value") {
+  struct alignas(64) Wide {
+    double value = 1;
+  };
+  std::vector<uintptr_t> addresses;
+  const auto note = [&addresses, wide = Wide{}] { addresses.push_back(reinterpret_cast<uintptr_t>(&wide)); };
+  Tensor y = variable({1, 2});
+  for (int i = 0; i < 20; ++i) {
+    y = record("pass", y, {y}, [note](Backward& b) { note(), b.give(0, b.grad()); });
+    y.register_hook([note](const Tensor&) { note(); });
+    y = checkpoint([note](const Tensor& x) { return note(), sin(x); }, y);
+  }
+  sum(y).backward();
+  CHECK(addresses.size() == 80);
+  for (const uintptr_t address : addresses) CHECK(address % 64 == 0);
+}
+
 TEST_CASE("gradcheck passes right gradients, and leaves its inputs alone") {
   const Tensor x = random_variable({3, 2}, DType::Float64);
   const Tensor before = x.detach().clone();
