@@ -206,9 +206,9 @@ Tensor EscapeWatch::guarded(Tensor gradient) {
       GRADUS_CHECK(
           !b.wants(i) || subject == Of::Hook,
           "backward of {}: the closure leaves the graph, by item(), to_vector(), data_ptr(), detach(), "
-          "NoGrad or a value kept from forward, so the op has no second derivative and no jvp; write "
-          "it in ops on b.grad(), b.input() and b.output(), or call b.declare_piecewise_constant() "
-          "if that value has no slope",
+          "NoGrad or a value kept from forward, so this second derivative or jvp would be wrong; write it "
+          "in ops on b.grad(), b.input() and b.output(), or call b.declare_piecewise_constant() if that "
+          "value has no slope",
           op);
       GRADUS_CHECK(
           !b.wants(i),

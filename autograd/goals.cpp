@@ -24,8 +24,7 @@ Goals::Goals(std::span<const Tensor> inputs) {
     GRADUS_CHECK(state_of(input, "grad").requires_grad, "grad: input {} {} does not require a gradient",
                  by_address_.size(), input.shape());
     const Node& node = *state_of(input).node;
-    by_first_use_.push_back(
-        {node.is_leaf() ? node.first_use.load(kRelaxed) : node.sequence + 1, key_of(node)});
+    by_first_use_.push_back({node.first_use.load(kRelaxed), key_of(node)});
     by_address_.push_back(&node);
   }
   std::ranges::sort(by_address_);

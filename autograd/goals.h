@@ -23,8 +23,8 @@ class Goals {
 
  private:
   struct Goal {
-    uint64_t first_use;  ///< no op on it has a lower `sequence`
-    uint64_t key;        ///< stands for this goal and all that were used before it
+    uint64_t first_use;
+    uint64_t key;  ///< stands for this goal and all that were used before it
   };
 
   /// The key of the goals that may lie behind `node`, or 0 if none may.

@@ -85,7 +85,7 @@ class Node : public RefCounted {
   Shape shape;
 
   // What lets `grad` skip a part of the graph. See goals.h.
-  std::atomic<uint64_t> first_use = UINT64_MAX;         ///< of a leaf: the lowest `sequence` of an op on it
+  std::atomic<uint64_t> first_use = UINT64_MAX;         ///< no op on this node has a lower `sequence`
   std::array<std::atomic<uint64_t>, 3> dead_end_for{};  ///< the keys of goals that do not lie behind it
 
  private:

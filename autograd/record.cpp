@@ -9,10 +9,14 @@
 namespace gradus {
 namespace {
 
-// Only the first op of each thread can write, so threads that share a leaf do not fight over it.
-void note_use(detail::Node& leaf, uint64_t sequence) {
-  uint64_t first = leaf.first_use.load(std::memory_order_relaxed);
-  while (sequence < first && !leaf.first_use.compare_exchange_weak(first, sequence)) continue;
+// Only a thread's first op on a node can write, so threads that share one do not fight over it. Most
+// nodes are used at once: they get the lowest value there can be, which needs no locked instruction.
+void note_use(detail::Node& node, uint64_t sequence) {
+  uint64_t first = node.first_use.load(std::memory_order_relaxed);
+  if (first <= sequence) return;
+  if (sequence - node.sequence < 16)
+    return node.first_use.store(node.sequence + 1, std::memory_order_relaxed);
+  while (sequence < first && !node.first_use.compare_exchange_weak(first, sequence)) continue;
 }
 
 // As `is_disposable`, but in a recorded pass the tensor may have a node, which the next one will follow.
@@ -38,7 +42,7 @@ void detail::connect(Ref<Node> node, OpInputs inputs, const Tensor& output, Save
     edge.node = state.node;
     // The input may come from a thread that has counted further.
     if (edge.node->sequence >= node->sequence) last_sequence = node->sequence = edge.node->sequence + 1;
-    if (edge.node->is_leaf()) note_use(*edge.node, node->sequence);
+    note_use(*edge.node, node->sequence);
   }
   state_of(output).cut_from = cut_from;
   if (save == save_output) node->output = Saved(array_of(output));

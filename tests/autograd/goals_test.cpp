@@ -47,8 +47,8 @@ TEST_CASE("a long history that does not lead to an old input is searched once at
   CHECK(holds(grad(history * leaf, {leaf, weight})[1], 2));
 }
 
-TEST_CASE("an old leaf is not sought behind its first use") {
-  std::vector<Tensor> inputs;
+TEST_CASE("an old input is not sought behind its first use") {
+  std::vector<Tensor> inputs = unbind(ones(kSteps, here()).requires_grad_());
   for (int step = 0; step < kSteps; ++step) inputs.push_back(variable(1));
   Tensor state = variable(1);
   for (const Tensor& x : inputs) {
