@@ -20,7 +20,11 @@ gradus_link_headers(gradus.h ${gradus_folders})
 add_library(gradus)
 add_library(gradus::gradus ALIAS gradus)
 foreach(folder IN LISTS gradus_folders)
-  file(GLOB sources CONFIGURE_DEPENDS ${folder}/*.cpp)
+  if(folder STREQUAL "kernels") # whose subfolders are the back ends, which have rules of their own
+    file(GLOB sources CONFIGURE_DEPENDS ${folder}/*.cpp)
+  else()
+    file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${folder}/*.cpp)
+  endif()
   target_sources(gradus PRIVATE ${sources})
 endforeach()
 target_compile_features(gradus PUBLIC cxx_std_20)
@@ -29,7 +33,7 @@ target_include_directories(gradus SYSTEM PRIVATE ${GRADUS_STB})
 target_link_libraries(gradus PRIVATE fmt::fmt hwy::hwy Threads::Threads ${gradus_format_libraries}
                                      $<BUILD_INTERFACE:nlohmann_json::nlohmann_json>)
 gradus_precompile(gradus <chrono> <filesystem> <mutex> <set> <fmt/format.h> <gradus/autograd/record.h>
-                  <gradus/core/check.h> <gradus/kernels/arrays.h>)
+                  <gradus/core/internal/check.h> <gradus/kernels/arrays.h>)
 
 # The threads of the pool never end, so their code must not be unloaded with a plugin.
 set(gradus_link_options -Wl,-z,nodelete)

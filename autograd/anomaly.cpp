@@ -1,5 +1,5 @@
 #include <gradus/autograd/anomaly.h>
-#include <gradus/core/check.h>
+#include <gradus/core/internal/check.h>
 #include <gradus/kernels/arrays.h>
 
 #include <cmath>

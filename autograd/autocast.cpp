@@ -1,5 +1,5 @@
 #include <gradus/autograd/autocast.h>
-#include <gradus/core/check.h>
+#include <gradus/core/internal/check.h>
 
 namespace gradus {
 

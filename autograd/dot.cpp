@@ -1,7 +1,7 @@
 #include <gradus/autograd/dot.h>
 #include <gradus/autograd/node.h>
-#include <gradus/core/check.h>
-#include <gradus/core/text.h>
+#include <gradus/core/internal/check.h>
+#include <gradus/core/internal/display.h>
 
 #include <unordered_map>
 

@@ -1,4 +1,4 @@
-#include <gradus/autograd/grad_sink.h>
+#include <gradus/autograd/internal/grad_sink.h>
 #include <gradus/autograd/node.h>
 
 #include <memory>

@@ -1,7 +1,7 @@
-#include <gradus/autograd/escapes.h>
-#include <gradus/autograd/grad_sink.h>
+#include <gradus/autograd/internal/escapes.h>
+#include <gradus/autograd/internal/grad_sink.h>
 #include <gradus/autograd/record.h>
-#include <gradus/core/check.h>
+#include <gradus/core/internal/check.h>
 #include <gradus/kernels/arrays.h>
 
 #include <algorithm>

@@ -1,7 +1,7 @@
-#include <gradus/autograd/escapes.h>
-#include <gradus/autograd/grad_sink.h>
-#include <gradus/autograd/library_ops.h>
-#include <gradus/core/check.h>
+#include <gradus/autograd/internal/escapes.h>
+#include <gradus/autograd/internal/grad_sink.h>
+#include <gradus/autograd/internal/library_ops.h>
+#include <gradus/core/internal/check.h>
 #include <gradus/kernels/arrays.h>
 
 namespace gradus {

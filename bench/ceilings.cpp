@@ -1,6 +1,6 @@
 // What this CPU can do at best, on Gradus's threads: multiply-adds in registers, and plain passes
 // over memory.
-#include <gradus/core/parallel.h>
+#include <gradus/core/internal/parallel.h>
 
 #include <numeric>
 

@@ -2,7 +2,7 @@
 
 include(cmake/ChooseCuda.cmake)
 
-set(without_cuda ${PROJECT_SOURCE_DIR}/kernels/cuda/absent.cpp)
+set(without_cuda ${PROJECT_SOURCE_DIR}/kernels/cuda/runtime/absent.cpp)
 if(NOT GRADUS_CUDA)
   target_sources(gradus PRIVATE ${without_cuda})
   return()
@@ -13,7 +13,7 @@ target_include_directories(gradus_cuda_headers INTERFACE ${gradus_include_dir})
 target_include_directories(gradus_cuda_headers SYSTEM INTERFACE ${CUDAToolkit_INCLUDE_DIRS}
                                                                 ${GRADUS_CUDNN_INCLUDE_DIR})
 
-file(GLOB host_sources CONFIGURE_DEPENDS kernels/cuda/*.cpp)
+file(GLOB_RECURSE host_sources CONFIGURE_DEPENDS kernels/cuda/*.cpp)
 list(REMOVE_ITEM host_sources ${without_cuda})
 add_library(gradus_cuda_host OBJECT ${host_sources})
 target_link_libraries(gradus_cuda_host PRIVATE gradus_cuda_headers fmt::fmt)

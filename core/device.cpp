@@ -1,5 +1,5 @@
-#include <gradus/core/check.h>
 #include <gradus/core/device.h>
+#include <gradus/core/internal/check.h>
 
 #include <ostream>
 

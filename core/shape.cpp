@@ -1,4 +1,4 @@
-#include <gradus/core/check.h>
+#include <gradus/core/internal/check.h>
 #include <gradus/core/shape.h>
 
 #include <algorithm>

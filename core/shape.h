@@ -22,8 +22,7 @@ class Shape {
   constexpr Shape() = default;
   /// From any mix of integer types.
   template <detail::AnyInteger... Ints>
-  constexpr Shape(Ints... values)
-      : values_{static_cast<int64_t>(values)...}, size_(sizeof...(Ints)) {
+  constexpr Shape(Ints... values) : values_{static_cast<int64_t>(values)...}, size_(sizeof...(Ints)) {
     static_assert(sizeof...(Ints) <= kMaxDims, "a tensor has at most 8 dimensions");
   }
 

@@ -1,5 +1,5 @@
-#include <gradus/core/block_cache.h>
-#include <gradus/core/check.h>
+#include <gradus/core/internal/block_cache.h>
+#include <gradus/core/internal/check.h>
 #include <gradus/core/storage.h>
 
 #include <pthread.h>

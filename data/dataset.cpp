@@ -1,8 +1,8 @@
-#include <gradus/core/check.h>
+#include <gradus/core/internal/check.h>
 #include <gradus/data/dataset.h>
-#include <gradus/data/overrides.h>
-#include <gradus/ops/indexing.h>
-#include <gradus/ops/join.h>
+#include <gradus/data/internal/overrides.h>
+#include <gradus/ops/indexing/gather.h>
+#include <gradus/ops/shape/join.h>
 
 #include <typeinfo>
 

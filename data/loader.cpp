@@ -1,8 +1,8 @@
 #include <gradus/autograd/profile_scope.h>
-#include <gradus/core/check.h>
-#include <gradus/data/epoch.h>
-#include <gradus/io/state_reader.h>
-#include <gradus/ops/random.h>
+#include <gradus/core/internal/check.h>
+#include <gradus/data/internal/epoch.h>
+#include <gradus/io/internal/state_reader.h>
+#include <gradus/ops/random/random.h>
 
 #include <algorithm>
 

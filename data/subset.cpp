@@ -1,9 +1,9 @@
-#include <gradus/core/check.h>
-#include <gradus/data/overrides.h>
+#include <gradus/core/internal/check.h>
+#include <gradus/data/internal/overrides.h>
 #include <gradus/data/subset.h>
 #include <gradus/ops/creation.h>
-#include <gradus/ops/indexing.h>
-#include <gradus/ops/random.h>
+#include <gradus/ops/indexing/gather.h>
+#include <gradus/ops/random/random.h>
 
 #include <algorithm>
 #include <cmath>

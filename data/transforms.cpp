@@ -1,5 +1,5 @@
-#include <gradus/core/check.h>
-#include <gradus/data/resample.h>
+#include <gradus/core/internal/check.h>
+#include <gradus/data/images/internal/resample.h>
 #include <gradus/data/transforms.h>
 #include <gradus/ops/ops.h>
 

@@ -3,9 +3,10 @@
 #pragma once
 
 #include <gradus/data/dataset.h>
-#include <gradus/ops/interpolate.h>
-#include <gradus/ops/join.h>
-#include <gradus/ops/size2.h>
+#include <gradus/ops/shape/join.h>
+#include <gradus/ops/shape/pad.h>
+#include <gradus/ops/windows/interpolate.h>
+#include <gradus/ops/windows/size2.h>
 
 namespace gradus::data {
 

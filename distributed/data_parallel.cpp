@@ -1,7 +1,7 @@
-#include <gradus/core/check.h>
-#include <gradus/distributed/averager.h>
+#include <gradus/core/internal/check.h>
 #include <gradus/distributed/data_parallel.h>
-#include <gradus/nn/tree.h>
+#include <gradus/distributed/internal/averager.h>
+#include <gradus/nn/module/internal/tree.h>
 #include <gradus/ops/creation.h>
 
 #include <algorithm>

@@ -1,7 +1,7 @@
 #pragma once
 
 #include <gradus/distributed/world.h>
-#include <gradus/nn/module.h>
+#include <gradus/nn/module/module.h>
 
 namespace gradus {
 namespace detail {

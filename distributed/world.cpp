@@ -1,10 +1,10 @@
-#include <gradus/core/check.h>
 #include <gradus/core/cuda.h>
-#include <gradus/distributed/cores.h>
-#include <gradus/distributed/group.h>
+#include <gradus/core/internal/check.h>
+#include <gradus/distributed/internal/cores.h>
+#include <gradus/distributed/internal/group.h>
 #include <gradus/distributed/world.h>
 #include <gradus/kernels/arrays.h>
-#include <gradus/ops/random.h>
+#include <gradus/ops/random/random.h>
 
 namespace gradus::distributed {
 namespace {

@@ -1,11 +1,11 @@
 // Chooses a file's format: by its content to read it, and by its name to write it.
-#include <gradus/io/file.h>
-#include <gradus/io/file_names.h>
-#include <gradus/io/npy.h>
-#include <gradus/io/npz.h>
-#include <gradus/io/safetensors.h>
-#include <gradus/io/signature.h>
-#include <gradus/io/text.h>
+#include <gradus/io/internal/file.h>
+#include <gradus/io/internal/file_names.h>
+#include <gradus/io/internal/numpy/npy.h>
+#include <gradus/io/internal/numpy/npz.h>
+#include <gradus/io/internal/safetensors/safetensors.h>
+#include <gradus/io/internal/signature.h>
+#include <gradus/io/internal/text.h>
 
 namespace gradus::io {
 namespace {

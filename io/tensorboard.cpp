@@ -1,10 +1,10 @@
 // An event file is a run of records: a length, its checksum, an Event in the wire format of protocol
 // buffers, and that one's checksum. The field numbers are those of TensorBoard's .proto files.
-#include <gradus/core/text.h>
-#include <gradus/io/file.h>
+#include <gradus/core/internal/display.h>
+#include <gradus/io/internal/file.h>
 #include <gradus/io/tensorboard.h>
-#include <gradus/ops/arithmetic.h>
-#include <gradus/ops/compare.h>
+#include <gradus/ops/elementwise/arithmetic.h>
+#include <gradus/ops/elementwise/compare.h>
 
 #define STB_IMAGE_WRITE_IMPLEMENTATION
 #define STB_IMAGE_WRITE_STATIC

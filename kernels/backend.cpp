@@ -1,8 +1,8 @@
-#include <gradus/core/check.h>
 #include <gradus/core/cuda.h>
+#include <gradus/core/internal/check.h>
 #include <gradus/kernels/backend.h>
-#include <gradus/kernels/cpu/targets.h>
-#include <gradus/kernels/cuda/devices.h>
+#include <gradus/kernels/cpu/simd/targets.h>
+#include <gradus/kernels/cuda/runtime/devices.h>
 
 namespace gradus {
 namespace {

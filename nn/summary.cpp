@@ -1,8 +1,8 @@
-#include <gradus/core/check.h>
-#include <gradus/core/text.h>
-#include <gradus/nn/eval_scope.h>
+#include <gradus/core/internal/check.h>
+#include <gradus/core/internal/display.h>
+#include <gradus/nn/module/internal/eval_scope.h>
+#include <gradus/nn/module/internal/tree.h>
 #include <gradus/nn/summary.h>
-#include <gradus/nn/tree.h>
 
 #include <algorithm>
 #include <set>

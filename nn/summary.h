@@ -1,6 +1,6 @@
 #pragma once
 
-#include <gradus/nn/layer.h>
+#include <gradus/nn/module/layer.h>
 
 namespace gradus::nn {
 

@@ -1,4 +1,4 @@
-#include <gradus/ops/made.h>
+#include <gradus/ops/internal/made.h>
 
 #include <cmath>
 

@@ -1,4 +1,4 @@
-#include <gradus/ops/elementwise.h>
+#include <gradus/ops/elementwise/internal/operands.h>
 #include <gradus/ops/in_place.h>
 
 namespace gradus {

@@ -1,5 +1,5 @@
 // Tensor's methods that only forward to a free function.
-#include <gradus/core/check.h>
+#include <gradus/core/internal/check.h>
 #include <gradus/ops/ops.h>
 
 namespace gradus {

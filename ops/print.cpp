@@ -1,6 +1,6 @@
-#include <gradus/ops/join.h>
+#include <gradus/ops/internal/support.h>
 #include <gradus/ops/print.h>
-#include <gradus/ops/support.h>
+#include <gradus/ops/shape/join.h>
 
 #include <algorithm>
 #include <cmath>

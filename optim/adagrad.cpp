@@ -1,8 +1,8 @@
-#include <gradus/ops/arithmetic.h>
+#include <gradus/ops/elementwise/arithmetic.h>
+#include <gradus/ops/elementwise/unary.h>
 #include <gradus/ops/in_place.h>
-#include <gradus/ops/unary.h>
 #include <gradus/optim/adagrad.h>
-#include <gradus/optim/update_each.h>
+#include <gradus/optim/internal/update_each.h>
 
 namespace gradus::optim {
 namespace {

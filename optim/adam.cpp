@@ -1,6 +1,6 @@
 #include <gradus/core/format.h>
 #include <gradus/optim/adam.h>
-#include <gradus/optim/kind.h>
+#include <gradus/optim/internal/kind.h>
 
 namespace gradus::optim {
 namespace {

@@ -1,8 +1,8 @@
-#include <gradus/core/check.h>
+#include <gradus/core/internal/check.h>
 #include <gradus/kernels/arrays.h>
 #include <gradus/ops/ops.h>
 #include <gradus/optim/clip.h>
-#include <gradus/optim/gradients.h>
+#include <gradus/optim/internal/gradients.h>
 
 #include <cmath>
 #include <limits>

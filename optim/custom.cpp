@@ -1,8 +1,8 @@
 #include <gradus/autograd/autocast.h>
 #include <gradus/autograd/grad_mode.h>
-#include <gradus/core/check.h>
-#include <gradus/ops/arithmetic.h>
-#include <gradus/optim/update_each.h>
+#include <gradus/core/internal/check.h>
+#include <gradus/ops/elementwise/arithmetic.h>
+#include <gradus/optim/internal/update_each.h>
 
 namespace gradus {
 

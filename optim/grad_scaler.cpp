@@ -1,9 +1,9 @@
-#include <gradus/core/check.h>
-#include <gradus/io/state_reader.h>
+#include <gradus/core/internal/check.h>
+#include <gradus/io/internal/state_reader.h>
 #include <gradus/ops/ops.h>
 #include <gradus/optim/grad_scaler.h>
-#include <gradus/optim/gradients.h>
-#include <gradus/optim/kind.h>
+#include <gradus/optim/internal/gradients.h>
+#include <gradus/optim/internal/kind.h>
 
 #include <cmath>
 #include <limits>

@@ -1,6 +1,6 @@
 #include <gradus/autograd/profile_scope.h>
-#include <gradus/core/check.h>
-#include <gradus/optim/kind.h>
+#include <gradus/core/internal/check.h>
+#include <gradus/optim/internal/kind.h>
 
 #include <unordered_set>
 

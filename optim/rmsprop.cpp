@@ -1,9 +1,9 @@
-#include <gradus/ops/arithmetic.h>
-#include <gradus/ops/compare.h>
+#include <gradus/ops/elementwise/arithmetic.h>
+#include <gradus/ops/elementwise/compare.h>
+#include <gradus/ops/elementwise/unary.h>
 #include <gradus/ops/in_place.h>
-#include <gradus/ops/unary.h>
+#include <gradus/optim/internal/update_each.h>
 #include <gradus/optim/rmsprop.h>
-#include <gradus/optim/update_each.h>
 
 namespace gradus::optim {
 namespace {

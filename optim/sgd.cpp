@@ -1,5 +1,5 @@
 #include <gradus/core/format.h>
-#include <gradus/optim/kind.h>
+#include <gradus/optim/internal/kind.h>
 #include <gradus/optim/sgd.h>
 
 namespace gradus::optim {

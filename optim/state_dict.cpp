@@ -1,9 +1,9 @@
 // An optimizer's state has the names of PyTorch's nested one, joined with dots.
-#include <gradus/core/check.h>
-#include <gradus/io/state_reader.h>
-#include <gradus/ops/compare.h>
+#include <gradus/core/internal/check.h>
+#include <gradus/io/internal/state_reader.h>
 #include <gradus/ops/creation.h>
-#include <gradus/optim/kind.h>
+#include <gradus/ops/elementwise/compare.h>
+#include <gradus/optim/internal/kind.h>
 
 #include <cmath>
 

@@ -1,9 +1,9 @@
 // Format 1: the metadata has "gradus_checkpoint": "1". Each part's state stands under "<name>.<key>",
 // and the default generator's under "default_generator.<key>" with one element for each rank.
-#include <gradus/io/file.h>
-#include <gradus/io/file_names.h>
+#include <gradus/io/internal/file.h>
+#include <gradus/io/internal/file_names.h>
+#include <gradus/io/internal/state_reader.h>
 #include <gradus/io/io.h>
-#include <gradus/io/state_reader.h>
 #include <gradus/ops/ops.h>
 #include <gradus/train/checkpoint.h>
 

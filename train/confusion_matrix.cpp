@@ -1,8 +1,8 @@
-#include <gradus/core/check.h>
-#include <gradus/core/text.h>
+#include <gradus/core/internal/check.h>
+#include <gradus/core/internal/display.h>
 #include <gradus/ops/ops.h>
-#include <gradus/train/classified.h>
 #include <gradus/train/confusion_matrix.h>
+#include <gradus/train/internal/classified.h>
 
 #include <ostream>
 

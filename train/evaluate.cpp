@@ -1,5 +1,5 @@
-#include <gradus/nn/eval_scope.h>
-#include <gradus/train/scoreboard.h>
+#include <gradus/nn/module/internal/eval_scope.h>
+#include <gradus/train/internal/scoreboard.h>
 
 namespace gradus::train {
 

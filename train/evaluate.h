@@ -1,7 +1,7 @@
 #pragma once
 
 #include <gradus/data/loader.h>
-#include <gradus/nn/layer.h>
+#include <gradus/nn/module/layer.h>
 #include <gradus/train/metrics.h>
 #include <gradus/train/ranks.h>
 

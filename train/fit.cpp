@@ -1,15 +1,15 @@
-#include <gradus/core/check.h>
-#include <gradus/core/text.h>
+#include <gradus/core/internal/check.h>
+#include <gradus/core/internal/display.h>
 #include <gradus/io/tensorboard.h>
-#include <gradus/nn/check_parameters.h>
+#include <gradus/nn/module/check_parameters.h>
 #include <gradus/ops/creation.h>
 #include <gradus/optim/clip.h>
+#include <gradus/train/internal/pacer.h>
+#include <gradus/train/internal/record_book.h>
+#include <gradus/train/internal/scoreboard.h>
+#include <gradus/train/internal/weight_guard.h>
 #include <gradus/train/interrupt.h>
-#include <gradus/train/pacer.h>
 #include <gradus/train/progress_bar.h>
-#include <gradus/train/record_book.h>
-#include <gradus/train/scoreboard.h>
-#include <gradus/train/weight_guard.h>
 
 #include <algorithm>
 #include <chrono>

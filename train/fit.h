@@ -1,6 +1,6 @@
 #pragma once
 
-#include <gradus/optim/lr_scheduler.h>
+#include <gradus/optim/schedules/lr_scheduler.h>
 #include <gradus/train/checkpoint.h>
 #include <gradus/train/evaluate.h>
 

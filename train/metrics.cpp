@@ -1,6 +1,6 @@
-#include <gradus/core/check.h>
+#include <gradus/core/internal/check.h>
 #include <gradus/ops/ops.h>
-#include <gradus/train/classified.h>
+#include <gradus/train/internal/classified.h>
 #include <gradus/train/metrics.h>
 
 #include <cmath>

@@ -1,6 +1,6 @@
-#include <gradus/core/text.h>
-#include <gradus/io/file.h>
-#include <gradus/train/timeline.h>
+#include <gradus/core/internal/display.h>
+#include <gradus/io/internal/file.h>
+#include <gradus/train/internal/timeline.h>
 
 #include <fmt/format.h>
 

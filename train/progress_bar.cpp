@@ -1,5 +1,5 @@
-#include <gradus/core/check.h>
-#include <gradus/core/text.h>
+#include <gradus/core/internal/check.h>
+#include <gradus/core/internal/display.h>
 #include <gradus/train/progress_bar.h>
 
 #include <sys/ioctl.h>

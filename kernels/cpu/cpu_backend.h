@@ -1,9 +1,9 @@
 // The Backend of one SIMD target. Each kernel is defined in the file that bears its name.
 #pragma once
 
-#include <gradus/core/parallel.h>
+#include <gradus/core/internal/parallel.h>
 #include <gradus/kernels/arrays.h>
-#include <gradus/kernels/cpu/simd.h>
+#include <gradus/kernels/cpu/simd/simd.h>
 #include <gradus/kernels/element.h>
 
 GRADUS_SIMD_BEGIN

@@ -1,5 +1,5 @@
 #include <gradus/kernels/cpu/formula_rows.h>
-#include <gradus/kernels/cpu/formulas.h>
+#include <gradus/kernels/cpu/simd/vector_formulas.h>
 
 GRADUS_SIMD_BEGIN
 namespace {

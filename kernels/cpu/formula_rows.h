@@ -1,7 +1,7 @@
 // Each formula as a loop over a dense row.
 #pragma once
 
-#include <gradus/kernels/cpu/simd.h>
+#include <gradus/kernels/cpu/simd/simd.h>
 #include <gradus/kernels/formula.h>
 
 GRADUS_SIMD_BEGIN

@@ -1,7 +1,7 @@
 // Cross entropy and negative log-likelihood with class labels, one row of scores at a time.
 #include <gradus/kernels/cpu/cpu_backend.h>
 #include <gradus/kernels/cpu/softmax_row.h>
-#include <gradus/kernels/target.h>
+#include <gradus/kernels/label_shares.h>
 
 GRADUS_SIMD_BEGIN
 namespace {

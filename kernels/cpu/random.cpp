@@ -1,5 +1,5 @@
 #include <gradus/kernels/cpu/cpu_backend.h>
-#include <gradus/kernels/cpu/simd_math.h>
+#include <gradus/kernels/cpu/simd/math.h>
 
 #include <numbers>
 

@@ -4,8 +4,8 @@
 // part of the weight in its cache. Every sum runs in the same order both ways.
 #include <gradus/kernels/cell_step.h>
 #include <gradus/kernels/cpu/cpu_backend.h>
-#include <gradus/kernels/cpu/formulas.h>
-#include <gradus/kernels/cpu/matrix_view.h>
+#include <gradus/kernels/cpu/gemm/matrix_view.h>
+#include <gradus/kernels/cpu/simd/vector_formulas.h>
 
 GRADUS_SIMD_BEGIN
 namespace {

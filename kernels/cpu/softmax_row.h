@@ -1,7 +1,7 @@
 // The steps of softmax on one dense row, for every kernel that has one inside.
 #pragma once
 
-#include <gradus/kernels/cpu/simd_math.h>
+#include <gradus/kernels/cpu/simd/math.h>
 
 GRADUS_SIMD_BEGIN
 

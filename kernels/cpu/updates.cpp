@@ -1,6 +1,6 @@
 // The optimizers' steps: one pass over each parameter, and one parallel loop for all of them.
 #include <gradus/kernels/cpu/cpu_backend.h>
-#include <gradus/kernels/cpu/simd_math.h>
+#include <gradus/kernels/cpu/simd/math.h>
 
 GRADUS_SIMD_BEGIN
 namespace {

@@ -4,7 +4,7 @@
 #pragma once
 
 #include <gradus/kernels/attention.h>
-#include <gradus/kernels/cuda/lines.cuh>
+#include <gradus/kernels/cuda/building_blocks/lines.cuh>
 
 #include <math.h>
 

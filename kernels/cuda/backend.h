@@ -1,9 +1,9 @@
 #pragma once
 
 #include <gradus/kernels/backend.h>
-#include <gradus/kernels/cuda/convolver.h>
-#include <gradus/kernels/cuda/gpu.h>
-#include <gradus/kernels/cuda/multiplier.h>
+#include <gradus/kernels/cuda/libraries/convolver.h>
+#include <gradus/kernels/cuda/libraries/multiplier.h>
+#include <gradus/kernels/cuda/runtime/gpu.h>
 
 namespace gradus::kernels::cuda {
 

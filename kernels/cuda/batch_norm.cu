@@ -1,6 +1,6 @@
 #include <gradus/kernels/cuda/backend.h>
-#include <gradus/kernels/cuda/moments.cuh>
-#include <gradus/kernels/cuda/reduction.cuh>
+#include <gradus/kernels/cuda/building_blocks/long_lines.cuh>
+#include <gradus/kernels/cuda/building_blocks/moments.cuh>
 #include <gradus/kernels/float_format.h>
 
 #include <math.h>

@@ -1,7 +1,7 @@
 // A thread adds up one result, so the gradient of a resize needs no atomics.
 #include <gradus/kernels/cuda/backend.h>
-#include <gradus/kernels/cuda/elements.cuh>
-#include <gradus/kernels/cuda/launch.cuh>
+#include <gradus/kernels/cuda/building_blocks/elements.cuh>
+#include <gradus/kernels/cuda/building_blocks/launch.cuh>
 
 namespace gradus::kernels::cuda {
 namespace {

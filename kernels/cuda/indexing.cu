@@ -1,8 +1,8 @@
 #include <gradus/kernels/arrays.h>
 #include <gradus/kernels/cuda/backend.h>
-#include <gradus/kernels/cuda/elements.cuh>
-#include <gradus/kernels/cuda/index_check.cuh>
-#include <gradus/kernels/cuda/launch.cuh>
+#include <gradus/kernels/cuda/building_blocks/elements.cuh>
+#include <gradus/kernels/cuda/building_blocks/index_check.cuh>
+#include <gradus/kernels/cuda/building_blocks/launch.cuh>
 
 #include <bit>
 

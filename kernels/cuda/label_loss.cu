@@ -1,8 +1,8 @@
 // Cross entropy and negative log-likelihood with class labels: a team of threads for each line of scores.
 #include <gradus/kernels/cuda/backend.h>
-#include <gradus/kernels/cuda/index_check.cuh>
+#include <gradus/kernels/cuda/building_blocks/index_check.cuh>
 #include <gradus/kernels/cuda/softmax.cuh>
-#include <gradus/kernels/target.h>
+#include <gradus/kernels/label_shares.h>
 
 namespace gradus::kernels::cuda {
 namespace {

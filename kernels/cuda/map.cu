@@ -1,7 +1,7 @@
 // Elementwise work. Dense float32 has a kernel for each formula; all else shares four kernels.
 #include <gradus/kernels/cuda/backend.h>
-#include <gradus/kernels/cuda/formulas.cuh>
-#include <gradus/kernels/cuda/launch.cuh>
+#include <gradus/kernels/cuda/building_blocks/launch.cuh>
+#include <gradus/kernels/cuda/building_blocks/scalar_formulas.cuh>
 
 namespace gradus::kernels::cuda {
 namespace {

@@ -1,9 +1,9 @@
 // A thread makes one element of the result, or four channels of it where those are neighbours. The
 // gradient too is gathered, from the windows that cover an element, and so needs no atomics.
 #include <gradus/kernels/cuda/backend.h>
-#include <gradus/kernels/cuda/elements.cuh>
-#include <gradus/kernels/cuda/extremes.cuh>
-#include <gradus/kernels/cuda/launch.cuh>
+#include <gradus/kernels/cuda/building_blocks/elements.cuh>
+#include <gradus/kernels/cuda/building_blocks/extremes.cuh>
+#include <gradus/kernels/cuda/building_blocks/launch.cuh>
 
 namespace gradus::kernels::cuda {
 namespace {

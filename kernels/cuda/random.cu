@@ -1,7 +1,7 @@
 // A thread turns one Philox counter into one group of neighbours, as the CPU does.
 #include <gradus/kernels/cuda/backend.h>
-#include <gradus/kernels/cuda/elements.cuh>
-#include <gradus/kernels/cuda/launch.cuh>
+#include <gradus/kernels/cuda/building_blocks/elements.cuh>
+#include <gradus/kernels/cuda/building_blocks/launch.cuh>
 
 #include <math.h>
 

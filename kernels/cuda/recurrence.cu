@@ -2,8 +2,8 @@
 #include <gradus/kernels/arrays.h>
 #include <gradus/kernels/cell_step.h>
 #include <gradus/kernels/cuda/backend.h>
-#include <gradus/kernels/cuda/formulas.cuh>
-#include <gradus/kernels/cuda/launch.cuh>
+#include <gradus/kernels/cuda/building_blocks/launch.cuh>
+#include <gradus/kernels/cuda/building_blocks/scalar_formulas.cuh>
 
 namespace gradus::kernels::cuda {
 namespace {

@@ -1,6 +1,6 @@
 #include <gradus/kernels/cuda/backend.h>
-#include <gradus/kernels/cuda/extremes.cuh>
-#include <gradus/kernels/cuda/reduction.cuh>
+#include <gradus/kernels/cuda/building_blocks/extremes.cuh>
+#include <gradus/kernels/cuda/building_blocks/long_lines.cuh>
 #include <gradus/kernels/rescaling.h>
 
 #include <cmath>

@@ -1,8 +1,8 @@
 // A team of threads takes each row, whose later passes come from the cache.
 #include <gradus/kernels/arrays.h>
 #include <gradus/kernels/cuda/backend.h>
-#include <gradus/kernels/cuda/moments.cuh>
-#include <gradus/kernels/cuda/reduction.cuh>
+#include <gradus/kernels/cuda/building_blocks/long_lines.cuh>
+#include <gradus/kernels/cuda/building_blocks/moments.cuh>
 #include <gradus/kernels/row_norm.h>
 
 #include <math.h>

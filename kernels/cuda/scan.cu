@@ -3,8 +3,8 @@
 // then goes through its own piece again.
 #include <gradus/kernels/arrays.h>
 #include <gradus/kernels/cuda/backend.h>
-#include <gradus/kernels/cuda/elements.cuh>
-#include <gradus/kernels/cuda/launch.cuh>
+#include <gradus/kernels/cuda/building_blocks/elements.cuh>
+#include <gradus/kernels/cuda/building_blocks/launch.cuh>
 #include <gradus/kernels/unbounded.h>
 
 #include <cmath>

@@ -1,7 +1,7 @@
 #pragma once
 
-#include <gradus/kernels/cuda/extremes.cuh>
-#include <gradus/kernels/cuda/lines.cuh>
+#include <gradus/kernels/cuda/building_blocks/extremes.cuh>
+#include <gradus/kernels/cuda/building_blocks/lines.cuh>
 
 #include <math.h>
 

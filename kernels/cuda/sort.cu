@@ -2,8 +2,8 @@
 // own is merged with. So every pass has a thread for each element, however long the lines are.
 #include <gradus/kernels/arrays.h>
 #include <gradus/kernels/cuda/backend.h>
-#include <gradus/kernels/cuda/elements.cuh>
-#include <gradus/kernels/cuda/launch.cuh>
+#include <gradus/kernels/cuda/building_blocks/elements.cuh>
+#include <gradus/kernels/cuda/building_blocks/launch.cuh>
 #include <gradus/kernels/ordering.h>
 
 namespace gradus::kernels::cuda {

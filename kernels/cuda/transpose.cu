@@ -1,8 +1,8 @@
 // A copy whose two sides have different innermost dimensions. An elementwise kernel would touch one
 // side a stride apart; through a tile in shared memory, both are read and written in runs.
 #include <gradus/kernels/cuda/backend.h>
-#include <gradus/kernels/cuda/elements.cuh>
-#include <gradus/kernels/cuda/launch.cuh>
+#include <gradus/kernels/cuda/building_blocks/elements.cuh>
+#include <gradus/kernels/cuda/building_blocks/launch.cuh>
 
 namespace gradus::kernels::cuda {
 namespace {

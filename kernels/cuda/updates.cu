@@ -1,6 +1,6 @@
 #include <gradus/kernels/cuda/backend.h>
-#include <gradus/kernels/cuda/extremes.cuh>
-#include <gradus/kernels/cuda/multi_tensor.cuh>
+#include <gradus/kernels/cuda/building_blocks/extremes.cuh>
+#include <gradus/kernels/cuda/building_blocks/multi_tensor.cuh>
 
 #include <math.h>
 

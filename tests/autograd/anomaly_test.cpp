@@ -1,5 +1,5 @@
-#include <gradus/nn/sequential.h>
-#include <gradus/nn/wrappers.h>
+#include <gradus/nn/layers/sequential.h>
+#include <gradus/nn/layers/wrappers.h>
 
 #include "support/tensors.h"
 

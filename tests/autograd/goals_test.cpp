@@ -1,5 +1,5 @@
 // How much of a graph `grad` looks at.
-#include <gradus/autograd/engine.h>
+#include <gradus/autograd/internal/engine.h>
 
 #include <cmath>
 #include <future>

@@ -1,4 +1,4 @@
-#include <gradus/core/block_cache.h>
+#include <gradus/core/internal/block_cache.h>
 
 #include "support/tensors.h"
 

@@ -1,4 +1,4 @@
-#include <gradus/core/parallel.h>
+#include <gradus/core/internal/parallel.h>
 #include <gradus/data/data.h>
 
 #include <set>

@@ -5,8 +5,8 @@
 
 #include <thread>
 
-#include "support/tensors.h"
 #include "support/child.h"
+#include "support/tensors.h"
 
 using namespace gradus;
 using namespace gradus::testing;

@@ -1,7 +1,7 @@
 // Stands between Gradus and the real cuDNN, which needs no GPU to plan for one that a file describes.
 // So cuDNN itself checks every descriptor and builds every plan, for an H100. Only the handle and
 // the execution are stand-ins.
-#include <gradus/kernels/cuda/cudnn.h>
+#include <gradus/kernels/cuda/libraries/cudnn.h>
 
 #include <sanitizer/lsan_interface.h>
 

@@ -1,7 +1,7 @@
 #include "emulator/emulator.h"
 
 #include <gradus/core/cuda.h>
-#include <gradus/kernels/cuda/library.h>
+#include <gradus/kernels/cuda/libraries/loading.h>
 
 #include <cstdlib>
 #include <cstring>

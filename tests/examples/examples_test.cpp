@@ -1,6 +1,6 @@
 // Runs the examples as a user would.
 #include <gradus/io/io.h>
-#include <gradus/nn/model_file.h>
+#include <gradus/nn/model_file/model_file.h>
 
 #include <sys/wait.h>
 

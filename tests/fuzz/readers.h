@@ -1,7 +1,7 @@
 // The readers of files that come from outside, for the mutation test and for libFuzzer.
 #pragma once
 
-#include <gradus/data/csv.h>
+#include <gradus/data/csv/csv.h>
 #include <gradus/io/io.h>
 
 namespace gradus::testing {

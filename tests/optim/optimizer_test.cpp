@@ -1,4 +1,4 @@
-#include <gradus/nn/lazy.h>
+#include <gradus/nn/layers/lazy.h>
 #include <gradus/optim/optim.h>
 
 #include <cmath>

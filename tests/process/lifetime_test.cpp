@@ -1,5 +1,5 @@
 // Forks, exits, and threads that cannot start.
-#include <gradus/core/parallel.h>
+#include <gradus/core/internal/parallel.h>
 #include <gradus/gradus.h>
 
 #include <cstdlib>

@@ -32,10 +32,15 @@ std::vector<std::string> includes_of(const fs::path& file) {
   return includes;
 }
 
-/// The headers that are installed because gradus.h or distributed.h reaches them.
-std::set<std::string> public_headers() {
+bool is_private(const std::string& header) {
+  return header.starts_with("kernels/") || header.find("/internal/") != std::string::npos;
+}
+
+/// The headers that a user's includes reach.
+std::set<std::string> reached_headers() {
   std::set<std::string> reached;
-  for (std::vector<std::string> waiting{"gradus.h", "distributed/distributed.h"}; !waiting.empty();) {
+  for (std::vector<std::string> waiting{"gradus.h", "core/format.h", "distributed/distributed.h"};
+       !waiting.empty();) {
     const std::string header = waiting.back();
     waiting.pop_back();
     if (!reached.insert(header).second) continue;
@@ -67,11 +72,19 @@ TEST_CASE("each folder includes only the folders below it") {
   }
 }
 
-TEST_CASE("public headers include no kernel, no other library and no heavy standard header") {
+TEST_CASE("a header's path tells whether users reach it") {
+  const std::set<std::string> reached = reached_headers();
+  for (const auto& [folder, layer] : kLayers)
+    for (const fs::path file : fs::recursive_directory_iterator(folder))
+      if (file.extension() == ".h") CHECK_MESSAGE(reached.contains(file) != is_private(file), file);
+}
+
+TEST_CASE("public headers include no other library and no heavy standard header") {
   const std::set<std::string> heavy{"<algorithm", "<chrono",   "<filesystem", "<fstream",
                                     "<future",    "<iostream", "<random",     "<ranges",
                                     "<regex",     "<sstream",  "<thread"};
-  const std::set<std::string> headers = public_headers();
+  std::set<std::string> headers = reached_headers();
+  headers.erase("core/format.h");  // which users opt into
   REQUIRE(headers.contains("core/shape.h"));
   for (const std::string& header : headers)
     for (const std::string& include : includes_of(header)) {
@@ -79,6 +92,5 @@ TEST_CASE("public headers include no kernel, no other library and no heavy stand
       const bool is_standard = include.find_first_of("./") == std::string::npos;
       CHECK((is_standard || include.starts_with(kOwnPrefix)));
       CHECK_FALSE(heavy.contains(include));
-      CHECK_FALSE(include.starts_with("<gradus/kernels/"));
     }
 }

@@ -1,6 +1,6 @@
 #include "support/settings.h"
 
-#include <gradus/kernels/cpu/targets.h>
+#include <gradus/kernels/cpu/simd/targets.h>
 
 #include <doctest/doctest.h>
 

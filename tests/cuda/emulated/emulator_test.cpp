@@ -3,7 +3,7 @@
 // The kernels' headers need the one above.
 #include <gradus/core/cuda.h>
 #include <gradus/kernels/cuda/backend.h>
-#include <gradus/kernels/cuda/launch.cuh>
+#include <gradus/kernels/cuda/building_blocks/launch.cuh>
 
 #include "cuda/emulated/scoped_settings.h"
 #include "support/testing.h"

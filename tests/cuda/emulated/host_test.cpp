@@ -1,6 +1,6 @@
 // What the host asks of the GPU, and what it does when that fails.
 #include <gradus/kernels/backend.h>
-#include <gradus/kernels/cuda/cublas.h>
+#include <gradus/kernels/cuda/libraries/cublas.h>
 #include <gradus/optim/sgd.h>
 
 #include "cuda/emulated/scoped_settings.h"

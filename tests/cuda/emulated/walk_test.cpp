@@ -1,6 +1,6 @@
 // Kernels index with 64 bits throughout. No test could run one on that many elements.
-#include <gradus/kernels/cuda/line_loops.h>
-#include <gradus/kernels/cuda/walk.h>
+#include <gradus/kernels/cuda/building_blocks/line_loops.h>
+#include <gradus/kernels/cuda/building_blocks/walk.h>
 
 #include "support/testing.h"
 

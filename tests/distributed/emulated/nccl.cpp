@@ -1,6 +1,6 @@
 // A strict stand-in for NCCL on the emulated GPUs, with MPI underneath. A call reads its input when its
 // stream gets there, and writes its result as late as it may. So a missing wait on either side shows.
-#include <gradus/kernels/cuda/library.h>
+#include <gradus/kernels/cuda/libraries/loading.h>
 
 #include <mpi.h>
 #include <nccl.h>

@@ -1,0 +1,70 @@
+// Whole-file reading and writing for the formats. Errors give only the cause: `naming_file` adds
+// the op and the path, once for all that can go wrong inside it.
+#pragma once
+
+#include <gradus/core/internal/check.h>
+
+#include <cstdio>
+#include <memory>
+
+namespace gradus::detail {
+
+/// Runs `work`, and starts the message of any Error with the op and the file.
+auto naming_file(const char* op, const std::string& path, const auto& work) {
+  try {
+    return work();
+  } catch (const Error& error) {
+    fail("{}: '{}': {}", op, path, error.what());
+  }
+}
+
+/// The length of a file. Throws if there is none at `path`, or if it is a folder or a device.
+uint64_t regular_file_size(const std::string& path);
+
+/// The most bytes that one byte of a deflate stream can unpack to.
+inline constexpr uint64_t kMostInflation = 1032;
+
+struct CloseFile {
+  void operator()(std::FILE* file) const { std::fclose(file); }
+};
+
+/// A file that is read from start to end.
+class InputFile {
+ public:
+  explicit InputFile(const std::string& path);
+
+  uint64_t size() const { return size_; }
+  /// Reads exactly `bytes`, or throws.
+  void read(void* destination, size_t bytes);
+
+ private:
+  uint64_t size_;
+  std::unique_ptr<std::FILE, CloseFile> file_;
+};
+
+/// All the bytes of a file.
+std::string read_whole_file(const std::string& path);
+
+/// Removes what an `OutputFile` for `path` left behind when its process was killed. Nobody else may
+/// be writing to `path`.
+void remove_unfinished_copies(const std::string& path);
+
+/// A file that appears whole or not at all: it has a temporary name until `commit`.
+class OutputFile {
+ public:
+  explicit OutputFile(const std::string& path);
+  OutputFile(const OutputFile&) = delete;
+  OutputFile& operator=(const OutputFile&) = delete;
+  ~OutputFile();
+
+  void write(const void* source, size_t bytes);
+  /// Syncs the bytes to the disk and renames the file into place.
+  void commit();
+
+ private:
+  std::string path_;
+  std::string temporary_path_;
+  std::unique_ptr<std::FILE, CloseFile> file_;
+};
+
+}  // namespace gradus::detail

@@ -1,0 +1,51 @@
+#include <gradus/core/internal/check.h>
+#include <gradus/nn/layers/batch_norm.h>
+#include <gradus/ops/creation.h>
+#include <gradus/ops/layers/internal/batch_norm_relu.h>
+#include <gradus/ops/operand.h>
+
+namespace gradus::nn {
+
+BatchNorm::BatchNorm(int64_t num_features, const BatchNormLayerOptions& options)
+    : num_features_(num_features), options_(options) {
+  GRADUS_CHECK(num_features >= 0, "BatchNorm: cannot have {} features", num_features);
+  if (options.affine) {
+    weight = ones({num_features}, {.requires_grad = true});
+    bias = zeros({num_features}, {.requires_grad = true});
+  }
+  if (options.track_running_stats) {
+    running_mean = zeros({num_features});
+    running_var = ones({num_features});
+    num_batches_tracked = zeros({}, {.dtype = DType::Int64});
+  }
+}
+
+Tensor BatchNorm::normalize(const Tensor& x, bool then_relu) {
+  const bool tracks = is_training() && options_.track_running_stats;
+  double momentum = options_.momentum.value_or(0);
+  if (tracks && !options_.momentum) momentum = 1 / (num_batches_tracked.item<double>() + 1);
+  const auto op = then_relu ? detail::batch_norm_relu : batch_norm;
+  Tensor y = op(x, running_mean, running_var,
+                {.weight = weight,
+                 .bias = bias,
+                 .training = is_training() || !options_.track_running_stats,
+                 .momentum = momentum,
+                 .eps = options_.eps});
+  if (tracks) num_batches_tracked += 1;
+  return y;
+}
+
+Tensor BatchNorm1d::forward(const Tensor& x) {
+  GRADUS_CHECK(x.dim() == 2 || x.dim() == 3, "batch_norm: the input {} is not [N, C] or [N, C, L]",
+               x.shape());
+  return normalize(x);
+}
+
+Tensor BatchNorm2d::forward(const Tensor& x) { return normalize_images(x, false); }
+
+Tensor BatchNorm2d::normalize_images(const Tensor& x, bool then_relu) {
+  GRADUS_CHECK(x.dim() == 4, "batch_norm: the input {} is not [N, C, H, W]", x.shape());
+  return normalize(x, then_relu);
+}
+
+}  // namespace gradus::nn

@@ -1,0 +1,62 @@
+#pragma once
+
+#include <gradus/nn/module/layer.h>
+
+namespace gradus::nn {
+
+/// Options of `BatchNorm1d` and `BatchNorm2d`.
+struct BatchNormLayerOptions {
+  double eps = 1e-5;
+  /// A batch's share in the running statistics. With `std::nullopt`, all batches count equally.
+  std::optional<double> momentum = 0.1;
+  bool affine = true;               ///< learns a weight and a bias
+  bool track_running_stats = true;  ///< if false, evaluation too uses the batch's own statistics
+};
+
+/// What the batch norm layers share. Each tensor is undefined if the options leave it out.
+class BatchNorm : public Layer {
+ public:
+  Tensor weight;
+  Tensor bias;
+  Buffer running_mean;
+  Buffer running_var;
+  Buffer num_batches_tracked;
+  GRADUS_DETAIL_MEMBERS(weight, bias, running_mean, running_var, num_batches_tracked)
+  GRADUS_DETAIL_ARGUMENTS(num_features_, options_)
+
+ protected:
+  BatchNorm(int64_t num_features, const BatchNormLayerOptions& options);
+
+  /// `batch_norm` of [N, C, ...], by the batch's statistics in training and else by the running ones.
+  /// With `then_relu`, `relu` of that.
+  Tensor normalize(const Tensor& x, bool then_relu = false);
+
+ private:
+  int64_t num_features_;
+  BatchNormLayerOptions options_;
+};
+
+/// Batch norm of [N, C] or [N, C, L].
+class BatchNorm1d : public BatchNorm {
+ public:
+  explicit BatchNorm1d(int64_t num_features, const BatchNormLayerOptions& options = {})
+      : BatchNorm(num_features, options) {}
+
+  Tensor forward(const Tensor& x) override;
+};
+
+/// Batch norm of [N, C, H, W].
+class BatchNorm2d : public BatchNorm {
+ public:
+  explicit BatchNorm2d(int64_t num_features, const BatchNormLayerOptions& options = {})
+      : BatchNorm(num_features, options) {}
+
+  Tensor forward(const Tensor& x) override;
+
+ private:
+  friend class Sequential;
+
+  Tensor normalize_images(const Tensor& x, bool then_relu);
+};
+
+}  // namespace gradus::nn

@@ -1,0 +1,42 @@
+#include <gradus/core/internal/check.h>
+#include <gradus/nn/module/internal/slicing.h>
+#include <gradus/nn/module/internal/tree.h>
+
+#include <cxxabi.h>
+
+namespace gradus::detail {
+namespace {
+
+constexpr const char* kAdvice = "to hold a layer of any class, use a std::shared_ptr<nn::Layer>";
+
+// `dynamic_cast` to a class that is only known at run time.
+bool is_a(const nn::Module& module, const std::type_info& type) {
+  const auto of_class = [](const std::type_info& each) {
+    return static_cast<const abi::__class_type_info*>(&each);
+  };
+  return typeid(module) == type ||
+         abi::__dynamic_cast(&module, of_class(typeid(nn::Module)), of_class(type), -1) != nullptr;
+}
+
+}  // namespace
+
+const std::type_info& whole_class_of(const nn::Module& module) {
+  const std::type_info* origin = state_of(module).origin;
+  return origin == nullptr || is_a(module, *origin) ? typeid(module) : *origin;
+}
+
+void check_not_sliced(const nn::Module& module) {
+  const std::type_info& whole = whole_class_of(module);
+  GRADUS_CHECK(whole == typeid(module), "this {} is a sliced copy, and has lost what the class {} adds; {}",
+               class_name(module), class_name(whole), kAdvice);
+}
+
+void check_assignable(const nn::Module& target, const nn::Module& source) {
+  const std::type_info& whole = whole_class_of(source);
+  GRADUS_CHECK(
+      whole == typeid(target),
+      "a module of the class {} cannot be assigned to one of the class {}, which would stay what it is; {}",
+      class_name(whole), class_name(target), kAdvice);
+}
+
+}  // namespace gradus::detail

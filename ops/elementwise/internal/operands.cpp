@@ -1,0 +1,131 @@
+#include <gradus/ops/elementwise/internal/operands.h>
+#include <gradus/ops/internal/precision.h>
+
+#include <cfloat>
+#include <cmath>
+
+namespace gradus::detail {
+namespace {
+
+int category(DType dtype) { return is_floating_point(dtype) ? 2 : dtype == DType::Bool ? 0 : 1; }
+
+// PyTorch's rule: a weaker operand changes the dtype only if it is of a higher category.
+DType outrank(DType strong, DType weak) { return category(weak) > category(strong) ? weak : strong; }
+
+Tensor as_tensor(const Scalar& number, DType dtype) {
+  return wrap(kernels::filled(kernels::empty({}, dtype, Device::cpu()), number));
+}
+
+Scalar as_number(const Tensor& tensor) {
+  return is_floating_point(tensor.dtype()) ? Scalar(tensor.item<double>()) : Scalar(tensor.item<int64_t>());
+}
+
+bool is_outside_float32(double number) {
+  const double size = std::abs(number);
+  return (size > 0 && size < FLT_MIN) || (size > FLT_MAX && size <= DBL_MAX);
+}
+
+}  // namespace
+
+Elementwise::Elementwise(const char* op, std::initializer_list<TensorOrScalar> operands, size_t conditions)
+    : count_(operands.size()) {
+  DType of_arrays = DType::Bool;
+  DType of_points = DType::Bool;  // tensors of no dimensions
+  DType of_numbers = DType::Bool;
+  bool is_uniform = true;
+  for (size_t i = 0; i < count_; ++i) {
+    const TensorOrScalar& operand = operands.begin()[i];
+    tensors_[i] = operand.tensor();
+    if (tensors_[i] == nullptr) {
+      operands_[i] = operand.number();
+      of_numbers = promote_types(of_numbers, default_dtype(operand.number()));
+      needs_float64_ |= is_outside_float32(operand.number().to<double>());
+      continue;
+    }
+    const Array& values = array_of(*tensors_[i], op);
+    operands_[i] = values;
+    if (values.dtype() == DType::Float64 && values.dim() == 0 && values.device().is_cpu())
+      needs_float64_ |= is_outside_float32(*values.data<double>());
+    DType& promoted = values.dim() > 0 ? of_arrays : of_points;
+    if (i >= conditions) promoted = promote_types(promoted, values.dtype());
+    if (model_ == nullptr) model_ = &values;
+    is_uniform &= values.is_contiguous() && values.shape() == model_->shape() && values.device() == device();
+  }
+  dtype_ = outrank(of_arrays, outrank(of_points, of_numbers));
+  if (!is_uniform || model_ == nullptr) choose_model(op);
+}
+
+void Elementwise::choose_model(const char* op) {
+  const std::span operands(operands_.data(), count_);
+  Shape shape;
+  for (const kernels::Operand& operand : operands) {
+    if (operand.array == nullptr) continue;
+    shape = broadcast_shapes(op, shape, operand.array->shape());
+    if (!operand.array->device().is_cpu()) model_ = operand.array;
+  }
+  const auto is_whole = [&](const Array& values) {
+    return values.shape() == shape && !values.is_broadcast();
+  };
+  for (size_t i = count_; i-- > 0;) {
+    const Array* values = operands[i].array;
+    if (values == nullptr) continue;
+    if (values->device() != device() && values->device().is_cpu() && values->dim() == 0) {
+      operands[i] = as_number(*tensors_[i]);
+      continue;
+    }
+    check_same_device(op, *values, *model_);
+    if (is_whole(*values)) model_ = values;
+  }
+  if (model_ == nullptr || !is_whole(*model_)) broadcast_shape_ = shape;
+}
+
+Tensor Elementwise::apply(Formula formula, DType result) const {
+  Array out =
+      broadcast_shape_ ? kernels::empty(shape(), result, device()) : kernels::empty_like(*model_, result);
+  apply_into(formula, out);
+  return wrap(std::move(out));
+}
+
+void Elementwise::apply_into(Formula formula, const Array& out) const {
+  kernels::backend(out).map(formula, needs_float64_ ? DType::Float64 : dtype_of(formula),
+                            {operands_.data(), count_}, out);
+}
+
+void Elementwise::round_operands() {
+  needs_float64_ = false;
+  if (!is_floating_point(dtype_) || compute_type(dtype_) == dtype_) return;
+  for (size_t i = 0; i < count_; ++i) {
+    if (operands_[i].array == nullptr) {
+      operands_[i] = as_number(as_tensor(operands_[i].number, dtype_));
+    } else if (operands_[i].array->dtype() != dtype_) {
+      made_[i] = tensors_[i]->detach().to(dtype_);
+      operands_[i] = array_of(made_[i]);
+    }
+  }
+}
+
+OpInput Elementwise::input(size_t index, bool save) {
+  if (tensors_[index] != nullptr) return saved(*tensors_[index], save);
+  if (save && is_grad_enabled())
+    made_[index] = as_tensor(operands_[index].number, needs_float64_ ? DType::Float64 : compute_type(dtype_));
+  return saved(made_[index], save);
+}
+
+Tensor grad_for(const Backward& b, size_t input) {
+  return b.input_shape(input) == b.grad().shape() ? b.grad() : widened(b.grad());
+}
+
+Tensor unary(const char* op, Formula formula, const Tensor& x, const Derivative& derivative) {
+  const bool reads_output = derivative.reads == Reads::Output;
+  return record(op, Elementwise(op, {x}).apply(formula), {saved(x, !reads_output)}, SaveOutput{reads_output},
+                [derivative](Backward& b) {
+                  const Tensor value = derivative.reads == Reads::Output ? b.output() : b.input(0);
+                  if (!derivative.fused || is_grad_enabled())
+                    return b.give(0, derivative.composed(widened(b.grad()), widened(value)));
+                  Array out = gradient_buffer(b, array_of(value));
+                  kernels::map(*derivative.fused, {array_of(b.grad()), array_of(value)}, out);
+                  b.give(0, wrap(std::move(out)));
+                });
+}
+
+}  // namespace gradus::detail

@@ -1,0 +1,101 @@
+#include <gradus/kernels/float_format.h>
+#include <gradus/ops/elementwise/compare.h>
+#include <gradus/ops/elementwise/internal/operands.h>
+#include <gradus/ops/elementwise/logic.h>
+#include <gradus/ops/reduce/internal/kept_dims.h>
+
+#include <cmath>
+
+namespace gradus {
+namespace {
+
+using detail::Elementwise;
+
+Tensor truth(const char* op, const Tensor& x) { return array_of(x, op).dtype() == DType::Bool ? x : x != 0; }
+
+Tensor combine(const char* op, Formula formula, const Tensor& a, const Tensor& b) {
+  return Elementwise(op, {truth(op, a), truth(op, b)}).apply(formula);
+}
+
+const Tensor& checked_bools(const char* op, const Tensor& x) {
+  GRADUS_CHECK(array_of(x, op).dtype() == DType::Bool, "{}: the tensor {} is {}, not bool; write x != 0", op,
+               x.shape(), x.dtype());
+  return x;
+}
+
+Tensor count_true(const char* op, const Tensor& x, const Dims& dims, const ReduceOptions& options) {
+  const detail::ReducedShape checked(op, array_of(x, op).shape(), dims, options);
+  return sum(truth(op, x), dims, options);
+}
+
+Tensor magnitude(const char* op, const Tensor& x) { return Elementwise(op, {x}).apply(Formula::Abs); }
+
+Tensor closeness(const char* op, const Tensor& a, const Tensor& b, const CloseOptions& options) {
+  const DType common = Elementwise(op, {a, b}).dtype();
+  GRADUS_CHECK(options.rtol >= 0 && options.atol >= 0, "{}: the tolerances {} and {} must not be negative",
+               op, options.rtol, options.atol);
+  const DType dtype = is_floating_point(common) ? detail::compute_type(common) : DType::Float64;
+  const Tensor x = a.detach().to(dtype);
+  const Tensor y = b.detach().to(dtype);
+  // Past `record`, since the NaN of inf - inf is no anomaly here.
+  const auto apply = [&](Formula formula, std::initializer_list<TensorOrScalar> operands) {
+    return Elementwise(op, operands).apply(formula);
+  };
+  const Tensor gap = apply(Formula::Abs, {apply(Formula::Sub, {x, y})});
+  const Tensor allowed = apply(Formula::Axpby, {options.rtol, apply(Formula::Abs, {y}), options.atol, 1});
+  const Tensor near = (x == y) | ((gap <= allowed) & (gap < INFINITY));
+  return options.equal_nan ? near | (isnan(x) & isnan(y)) : near;
+}
+
+}  // namespace
+
+Tensor logical_and(const Tensor& a, const Tensor& b) {
+  return combine("logical_and", Formula::Minimum, a, b);
+}
+Tensor logical_or(const Tensor& a, const Tensor& b) { return combine("logical_or", Formula::Maximum, a, b); }
+Tensor logical_xor(const Tensor& a, const Tensor& b) {
+  return combine("logical_xor", Formula::NotEqual, a, b);
+}
+Tensor logical_not(const Tensor& x) { return truth("logical_not", x) == false; }
+
+Tensor operator&(const Tensor& a, const Tensor& b) {
+  return logical_and(checked_bools("&", a), checked_bools("&", b));
+}
+Tensor operator|(const Tensor& a, const Tensor& b) {
+  return logical_or(checked_bools("|", a), checked_bools("|", b));
+}
+Tensor operator^(const Tensor& a, const Tensor& b) {
+  return logical_xor(checked_bools("^", a), checked_bools("^", b));
+}
+Tensor operator~(const Tensor& x) { return logical_not(checked_bools("~", x)); }
+
+Tensor any(const Tensor& x, const Dims& dims, const ReduceOptions& options) {
+  return count_true("any", x, dims, options) > 0;
+}
+
+Tensor all(const Tensor& x, const Dims& dims, const ReduceOptions& options) {
+  return count_true("all", truth("all", x) == false, dims, options) == 0;
+}
+
+Tensor isnan(const Tensor& x) { return Elementwise("isnan", {x, x}).apply(Formula::NotEqual, DType::Bool); }
+Tensor isinf(const Tensor& x) { return magnitude("isinf", x) == INFINITY; }
+Tensor isfinite(const Tensor& x) { return magnitude("isfinite", x) < INFINITY; }
+
+Tensor nan_to_num(const Tensor& x, const NanToNumOptions& options) {
+  const DType dtype = array_of(x, "nan_to_num").dtype();
+  if (!is_floating_point(dtype)) return x.clone();
+  const double largest = kernels::FloatFormat(dtype).largest();
+  const Tensor numbers = where(isnan(x), options.nan, x);
+  return where(x == INFINITY, options.posinf.value_or(largest),
+               where(x == -INFINITY, options.neginf.value_or(-largest), numbers));
+}
+
+Tensor isclose(const Tensor& a, const Tensor& b, const CloseOptions& options) {
+  return closeness("isclose", a, b, options);
+}
+
+bool allclose(const Tensor& a, const Tensor& b, const CloseOptions& options) {
+  return all(closeness("allclose", a, b, options)).item<bool>();
+}
+
+}  // namespace gradus

@@ -1,0 +1,154 @@
+// The first run builds the usual graph and then gives up its saved values. The second run builds a
+// twin of that graph, only to hand its saved values to the first, node for node.
+#include <gradus/autograd/autocast.h>
+#include <gradus/autograd/observer.h>
+#include <gradus/ops/functional/checkpoint.h>
+#include <gradus/ops/random/internal/draw_tape.h>
+
+#include <algorithm>
+#include <mutex>
+#include <string_view>
+
+namespace gradus::detail {
+namespace {
+
+// What must be the same about an op in both runs.
+struct Signature {
+  std::string_view op;
+  Shape shape;
+  uint64_t versions;  // the sum over the inputs that matter to backward
+};
+
+uint64_t version_of(const Tensor& x) { return x.defined() ? array_of(x).storage().version() : 0; }
+
+// Lists the ops that are recorded while it lives.
+struct Run final : Observer {
+  void op_ran(const char* op, OpInputs inputs, const Tensor& output) override {
+    if (!output.requires_grad()) return;
+    uint64_t versions = 0;
+    for (const auto& [x, is_saved] : inputs)
+      if (x->defined() && (is_saved || x->requires_grad())) versions += version_of(*x);
+    nodes.push_back(state_of(output).node);
+    signatures.push_back({op, output.shape(), versions});
+  }
+
+  std::vector<Ref<Node>> nodes;
+  std::vector<Signature> signatures;
+};
+
+std::vector<Saved> take_saved_values(Node& node) {
+  std::vector<Saved> values;
+  for (size_t slot = 0; slot <= node.edges.size(); ++slot)
+    values.push_back(std::exchange(node.saved(slot), {}));
+  return values;
+}
+
+// One call of `checkpoint`, which its nodes share.
+class Segment final : public RefCounted {
+ public:
+  Segment(std::vector<Tensor> inputs, std::function<void()> again)
+      : inputs_(std::move(inputs)), again_(std::move(again)) {}
+
+  void run_forward(FunctionRef<void()> forward);
+
+  const Saved& saved(size_t node, size_t slot) {
+    const std::lock_guard lock(mutex_);
+    if (again_) run_again();
+    return (*values_[node])[slot];
+  }
+
+  void forget(size_t node) {
+    const std::lock_guard lock(mutex_);
+    values_[node].reset();
+  }
+
+ private:
+  uint64_t input_versions() const {
+    uint64_t sum = 0;
+    for (const Tensor& x : inputs_) sum += version_of(x);
+    return sum;
+  }
+
+  void run_again();
+
+  std::vector<Tensor> inputs_;
+  std::function<void()> again_;  // empty once it has run
+  std::optional<DType> autocast_ = autocast_dtype();
+  uint64_t first_versions_ = input_versions();
+  std::vector<uint64_t> draws_;
+  std::vector<Signature> signatures_;
+  std::vector<std::optional<std::vector<Saved>>> values_;  // for each node that may yet ask
+  std::recursive_mutex mutex_;                             // dropping the function may drop nodes
+};
+
+class SegmentValues final : public DeferredValues {
+ public:
+  SegmentValues(Segment& segment, size_t node) : segment_(Ref<Segment>::share(segment)), node_(node) {}
+  ~SegmentValues() override { segment_->forget(node_); }
+
+  const Saved& saved(size_t slot) override { return segment_->saved(node_, slot); }
+
+ private:
+  Ref<Segment> segment_;
+  size_t node_;
+};
+
+void Segment::run_forward(FunctionRef<void()> forward) {
+  const DrawTape tape(DrawTape::Mode::Record, draws_);
+  Run run;
+  forward();
+  signatures_ = std::move(run.signatures);
+  values_.resize(run.nodes.size());
+  for (size_t i = 0; i < run.nodes.size(); ++i) {
+    Node& node = *run.nodes[i];
+    if (std::ranges::none_of(take_saved_values(node),
+                             [](const Saved& saved) { return saved.values.defined(); }))
+      continue;
+    values_[i].emplace();
+    node.deferred = Ref<DeferredValues>::make<SegmentValues>(*this, i);
+  }
+}
+
+void Segment::run_again() {
+  constexpr const char* kAdvice = "call backward before the write or the optimizer's step";
+  GRADUS_CHECK(input_versions() == first_versions_,
+               "checkpoint: an input was changed in place after the function ran; {}", kAdvice);
+  const GradMode recording(true);
+  const Autocast precision(autocast_);
+  const DrawTape tape(DrawTape::Mode::Replay, draws_);
+  Run run;
+  again_();
+
+  GRADUS_CHECK(tape.is_at_end(),
+               "checkpoint: the function drew fewer random numbers in backward than in forward; if it has a "
+               "lazy layer, call that once beforehand");
+  GRADUS_CHECK(run.nodes.size() == signatures_.size(),
+               "checkpoint: the function recorded {} ops in forward but {} in backward; it must do the same "
+               "both times",
+               signatures_.size(), run.nodes.size());
+  for (size_t i = 0; i < signatures_.size(); ++i) {
+    const Signature& first = signatures_[i];
+    const Signature& second = run.signatures[i];
+    GRADUS_CHECK(
+        first.op == second.op && first.shape == second.shape,
+        "checkpoint: the function ran {} {} in forward but {} {} in backward; it must do the same both times",
+        first.op, first.shape, second.op, second.shape);
+    GRADUS_CHECK(first.versions == second.versions,
+                 "checkpoint: an input of {} was changed in place after the function ran; {}", first.op,
+                 kAdvice);
+  }
+  for (size_t i = 0; i < values_.size(); ++i)
+    if (values_[i]) values_[i] = take_saved_values(*run.nodes[i]);
+  again_ = nullptr;
+  inputs_.clear();
+}
+
+}  // namespace
+
+void run_checkpointed(const std::vector<Tensor>& inputs, FunctionRef<void()> forward,
+                      std::function<void()> again) {
+  if (!is_grad_enabled()) return forward();
+  Ref<Segment>::make(inputs, std::move(again))->run_forward(forward);
+}
+
+}  // namespace gradus::detail

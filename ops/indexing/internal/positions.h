@@ -1,0 +1,28 @@
+// What indexing by tensors is built on.
+#pragma once
+
+#include <gradus/ops/internal/support.h>
+
+namespace gradus::detail {
+
+/// An int32, int64 or uint8 tensor on the device of `x`, as int64.
+Tensor as_index(const char* op, const Array& x, const Tensor& index);
+
+/// An int64 vector as an index of `shape`, which runs along `dim`.
+Tensor index_along(const Tensor& positions, int64_t dim, const Shape& shape);
+
+/// Each position of the vector `counts`, as many times as it says. The host waits for the total.
+Tensor repeated_positions(const Tensor& counts);
+
+/// The Part at an int64 index of the whole's rank.
+struct Gathered {
+  kernels::Indexing indexing;
+
+  Array read(const Array& whole, const Tensor& index) const;
+  void add(const Array& values, const Array& whole, const Tensor& index) const;
+};
+
+/// Reads `x` at an int64 `index` of the same rank, which is no larger in any other dimension.
+Tensor gathered(const kernels::Indexing& indexing, const Tensor& x, const Tensor& index);
+
+}  // namespace gradus::detail

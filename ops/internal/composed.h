@@ -1,0 +1,19 @@
+// How a fused op gives way to its composed form under create_graph.
+#pragma once
+
+#include <gradus/core/function_ref.h>
+#include <gradus/ops/internal/support.h>
+
+namespace gradus::detail {
+
+/// A saved input that may have been undefined.
+inline Tensor input_if(const Backward& b, size_t input, bool was_defined) {
+  return was_defined ? b.input(input) : Tensor{};
+}
+
+/// Gives the gradients of an op's first inputs, whose saved values are `inputs`, by differentiating
+/// `compose(inputs)`: the same op, written in other ops.
+void give_composed(Backward& b, std::vector<Tensor> inputs,
+                   FunctionRef<Tensor(const std::vector<Tensor>&)> compose);
+
+}  // namespace gradus::detail

@@ -1,0 +1,151 @@
+#include <gradus/ops/elementwise/arithmetic.h>
+#include <gradus/ops/elementwise/compare.h>
+#include <gradus/ops/elementwise/unary.h>
+#include <gradus/ops/in_place.h>
+#include <gradus/ops/internal/headroom.h>
+#include <gradus/ops/internal/precision.h>
+#include <gradus/ops/internal/support.h>
+#include <gradus/ops/layers/internal/batch_norm_relu.h>
+#include <gradus/ops/reduce/reduce.h>
+#include <gradus/ops/shape/views.h>
+
+namespace gradus {
+namespace {
+
+enum Input : size_t { kX, kWeight, kBias, kMean, kInverseDeviation };
+
+struct Settings {
+  bool training;
+  bool has_weight;
+  bool then_relu;
+  double eps;
+  Tensor bias;  // finds where the ReLU was active; a copy, as the two ops apart let it change before backward
+};
+
+void check_channel_vector(const Array& x, const char* role, const Tensor& vector) {
+  if (!vector.defined()) return;
+  const Array& values = detail::float_array(vector, "batch_norm");
+  // A 16-bit input may keep its parameters and statistics in float32.
+  if (values.dtype() != detail::compute_type(x.dtype())) detail::check_matches("batch_norm", x, role, values);
+  detail::check_same_device("batch_norm", x, values);
+  GRADUS_CHECK(values.shape() == Shape(x.size(1)),
+               "batch_norm: the input {} has {} channels, but the {} is {}", x.shape(), x.size(1), role,
+               values.shape());
+}
+
+Array widened(const Tensor& vector, DType dtype) {
+  return kernels::contiguous(detail::optional_array(vector), dtype);
+}
+
+void fused_backward(Backward& b, const Settings& settings) {
+  const Tensor x = b.input(kX);
+  const Tensor mean = b.input(kMean);
+  const Tensor inverse_deviation = b.input(kInverseDeviation);
+  const kernels::ChannelNorm norm{array_of(mean), array_of(inverse_deviation),
+                                  widened(settings.has_weight ? b.input(kWeight) : Tensor{}, mean.dtype()),
+                                  widened(settings.bias, mean.dtype()), settings.then_relu};
+  Array x_grad = b.wants(kX) ? detail::gradient_buffer(b, array_of(x)) : Array{};
+  Array weight_grad = kernels::empty_like(norm.mean);
+  Array bias_grad = kernels::empty_like(norm.mean);
+  kernels::backend(norm.mean).batch_norm_backward(array_of(b.grad()), array_of(x), norm, settings.training,
+                                                  x_grad, weight_grad, bias_grad);
+  if (b.wants(kX)) b.give(kX, wrap(std::move(x_grad)));
+  b.give(kWeight, wrap(std::move(weight_grad)));
+  b.give(kBias, wrap(std::move(bias_grad)));
+}
+
+void composed_backward(Backward& b, const Settings& settings) {
+  const bool training = settings.training;
+  const Tensor x = detail::widened(b.input(kX));
+  const Tensor grad = detail::widened(settings.then_relu ? where(b.output() <= 0, 0, b.grad()) : b.grad());
+  Dims others = detail::all_dims(x.dim());
+  others.erase(1);
+  Shape per_channel = detail::repeated(x.dim(), 1);
+  per_channel[1] = x.size(1);
+  const auto average = [&](const Tensor& values) { return mean(values, others, {.keepdim = true}); };
+
+  Tensor scale = reshape(b.input(kInverseDeviation), per_channel);
+  Tensor normal = (training ? detail::half_distances("batch_norm", x, others)
+                            : x / 2 - reshape(b.input(kMean), per_channel) / 2) *
+                  (scale * 2);
+  if (training) {
+    // This is 1, but carries the gradient of the deviation. Squares of the plain distances may not fit.
+    const Tensor correction = rsqrt(average(square(normal)) + scale * settings.eps * scale);
+    normal = normal * correction;
+    scale = scale * correction;
+  }
+  if (b.wants(kX)) {
+    const Tensor direction = training ? grad - average(grad) - normal * average(grad * normal) : grad;
+    b.give(kX, direction * (settings.has_weight ? scale * reshape(b.input(kWeight), per_channel) : scale));
+  }
+  if (b.wants(kWeight)) b.give(kWeight, sum(grad * normal, others));
+  if (b.wants(kBias)) b.give(kBias, sum(grad, others));
+}
+
+Tensor normalise(const Tensor& x, const Tensor& running_mean, const Tensor& running_var,
+                 const BatchNormOptions& options, bool then_relu) {
+  const Array& values = detail::float_array(x, "batch_norm");
+  const bool training = options.training;
+  GRADUS_CHECK(values.dim() >= 2, "batch_norm: the input {} is not [N, C, ...]", values.shape());
+  check_channel_vector(values, "weight", options.weight);
+  check_channel_vector(values, "bias", options.bias);
+  check_channel_vector(values, "running mean", running_mean);
+  check_channel_vector(values, "running variance", running_var);
+  GRADUS_CHECK(running_mean.defined() == running_var.defined() && (training || running_mean.defined()),
+               "batch_norm: it needs both running statistics, or neither and {{.training = true}}");
+  GRADUS_CHECK(!detail::is_recorded({running_mean, running_var}),
+               "batch_norm: the running statistics cannot have a gradient; detach() them");
+  GRADUS_CHECK(options.eps >= 0, "batch_norm: eps {} is negative", options.eps);
+
+  const DType dtype = detail::compute_type(values.dtype());
+  const Tensor mean = wrap(kernels::empty(values.size(1), dtype, values.device()));
+  Tensor inverse_deviation;
+  if (training) {
+    const int64_t count = values.numel() / std::max<int64_t>(values.size(1), 1);
+    GRADUS_CHECK(count != 1,
+                 "batch_norm: the input {} has one value a channel, which has no variance; train on a larger "
+                 "batch, or call eval()",
+                 values.shape());
+    const Tensor variance = wrap(kernels::empty_like(array_of(mean), DType::Float64));
+    inverse_deviation = wrap(kernels::empty_like(array_of(mean)));
+    kernels::backend(values).channel_moments(values, options.eps, array_of(mean), array_of(variance),
+                                             array_of(inverse_deviation));
+    if (running_mean.defined() && count > 0) {
+      const double share = options.momentum;
+      axpby_(running_mean, share, mean, 1 - share);
+      axpby_(running_var, share * static_cast<double>(count) / static_cast<double>(count - 1), variance,
+             1 - share);
+    }
+  } else {
+    mean.copy_(running_mean);
+    inverse_deviation = rsqrt(running_var.detach().to(dtype) + options.eps);
+  }
+
+  Array out = kernels::empty_like(values);
+  kernels::backend(out).batch_norm(values,
+                                   {array_of(mean), array_of(inverse_deviation),
+                                    widened(options.weight, dtype), widened(options.bias, dtype), then_relu},
+                                   out);
+  const bool needs_bias = then_relu && options.bias.defined() && is_grad_enabled();
+  const Settings settings{training, options.weight.defined(), then_relu, options.eps,
+                          needs_bias ? options.bias.detach().clone() : Tensor{}};
+  return record(then_relu ? "batch_norm_relu" : "batch_norm", wrap(std::move(out)),
+                {saved(x), saved(options.weight), options.bias, saved(mean), saved(inverse_deviation)},
+                SaveOutput{then_relu}, [settings](Backward& b) {
+                  is_grad_enabled() ? composed_backward(b, settings) : fused_backward(b, settings);
+                });
+}
+
+}  // namespace
+
+Tensor batch_norm(const Tensor& x, const Tensor& running_mean, const Tensor& running_var,
+                  const BatchNormOptions& options) {
+  return normalise(x, running_mean, running_var, options, false);
+}
+
+Tensor detail::batch_norm_relu(const Tensor& x, const Tensor& running_mean, const Tensor& running_var,
+                               const BatchNormOptions& options) {
+  return normalise(x, running_mean, running_var, options, true);
+}
+
+}  // namespace gradus

@@ -1,0 +1,30 @@
+// One direction of a recurrent layer as a single op, for the layers in nn/.
+#pragma once
+
+#include <gradus/autograd/tensor.h>
+#include <gradus/kernels/recurrence.h>
+
+namespace gradus::detail {
+
+struct RecurrentInputs {
+  Tensor x;  ///< [T, B, features], with T > 0
+  Tensor weight_ih;
+  Tensor weight_hh;
+  Tensor bias_ih;  ///< this and all below may be undefined, for zeros
+  Tensor bias_hh;
+  Tensor hidden;  ///< [B, H]
+  Tensor memory;  ///< [B, H], for an LSTM
+};
+
+struct RecurrentResults {
+  Tensor output;  ///< [T, B, H]
+  Tensor hidden;  ///< the last state
+  Tensor memory;  ///< an LSTM's last cell state
+};
+
+/// The op's name, for messages.
+const char* name_of(kernels::Cell cell);
+
+RecurrentResults recur(kernels::Cell cell, bool reversed, const RecurrentInputs& inputs);
+
+}  // namespace gradus::detail

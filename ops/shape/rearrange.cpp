@@ -1,0 +1,149 @@
+#include <gradus/ops/creation.h>
+#include <gradus/ops/elementwise/compare.h>
+#include <gradus/ops/indexing/gather.h>
+#include <gradus/ops/indexing/internal/positions.h>
+#include <gradus/ops/reduce/internal/kept_dims.h>
+#include <gradus/ops/reduce/reduce.h>
+#include <gradus/ops/shape/internal/axis.h>
+#include <gradus/ops/shape/internal/part.h>
+#include <gradus/ops/shape/join.h>
+#include <gradus/ops/shape/rearrange.h>
+#include <gradus/ops/shape/views.h>
+
+#include <algorithm>
+
+namespace gradus {
+namespace {
+
+using detail::Axis;
+using detail::axis_of;
+
+// `result`, with memory of its own even where nothing had to move.
+Tensor as_copy(const Tensor& result, const Tensor& x) {
+  return &array_of(result).storage() == &array_of(x).storage() ? result.clone() : result;
+}
+
+// Repeats each position of a dimension `count` times, or else the whole dimension.
+Tensor repeated_along(const Tensor& x, int64_t dim, int64_t count, bool interleave) {
+  if (count == 1) return x;
+  Shape shape = x.shape();
+  Shape blocks{1, 1, 1};
+  for (int64_t i = 0; i < shape.size(); ++i) blocks[i < dim || (interleave && i == dim) ? 0 : 2] *= shape[i];
+  shape[dim] = Shape(shape[dim], count).numel();  // which checks for overflow
+  return reshape(expand(reshape(x, blocks), {blocks[0], count, blocks[2]}).contiguous(), shape);
+}
+
+// A view with a diagonal of two dimensions as its last one.
+struct Diagonal {
+  int64_t row_dim;
+  int64_t col_dim;
+  int64_t shift;
+  int64_t length;
+
+  Array of(const Array& x) const {
+    Shape shape = x.shape();
+    detail::Strides strides = x.strides();
+    for (const int64_t dim : {std::max(row_dim, col_dim), std::min(row_dim, col_dim)}) {
+      shape.erase(dim);
+      strides.erase(dim);
+    }
+    shape.push_back(length);
+    strides.push_back(x.stride(row_dim) + x.stride(col_dim));
+    return x.view(shape, strides, shift < 0 ? -shift * x.stride(row_dim) : shift * x.stride(col_dim));
+  }
+};
+
+Tensor triangle(const char* op, const Tensor& x, int64_t diagonal, bool upper) {
+  GRADUS_CHECK(array_of(x, op).dim() >= 2, "{}: the tensor {} is not a matrix or a stack of them", op,
+               x.shape());
+  const int64_t shift = std::clamp(diagonal, -x.size(-2), x.size(-1));
+  const Tensor on_diagonal = unsqueeze(arange(shift, shift + x.size(-2), {.device = x.device()}), 1);
+  const Tensor column = arange(x.size(-1), {.device = x.device()});
+  return masked_fill(x, upper ? column < on_diagonal : column > on_diagonal, 0);
+}
+
+}  // namespace
+
+Tensor flip(const Tensor& x, const Dims& dims) {
+  const detail::ReducedShape checked("flip", array_of(x, "flip").shape(), dims, {});
+  Tensor y = x;
+  if (x.dim() > 0)
+    for (const int64_t dim : dims)
+      y = index_select(y, dim, arange(x.size(dim) - 1, -1, -1, {.device = x.device()}));
+  return as_copy(y, x);
+}
+
+Tensor roll(const Tensor& x, const Shape& shifts, const Dims& dims) {
+  const Shape shape = array_of(x, "roll").shape();
+  GRADUS_CHECK(shifts.size() == std::max<int64_t>(dims.size(), 1),
+               "roll: the shifts {} do not pair with the dimensions {}", shifts, dims);
+  if (dims.empty()) return reshape(roll(flatten(x), shifts, 0), shape);
+  Tensor y = x;
+  for (int64_t i = 0; i < dims.size(); ++i) {
+    const auto [dim, size] = axis_of("roll", x, dims[i]);
+    const int64_t moved = kernels::floored_remainder(shifts[i], size);
+    y = cat({slice(y, dim, size - moved), slice(y, dim, 0, size - moved)}, dim);
+  }
+  return y;
+}
+
+Tensor repeat(const Tensor& x, const Shape& repeats) {
+  Shape shape = array_of(x, "repeat").shape();
+  GRADUS_CHECK(repeats.size() >= shape.size() &&
+                   std::ranges::none_of(repeats, [](int64_t count) { return count < 0; }),
+               "repeat: {} is not a count for each dimension of {}", repeats, shape);
+  while (shape.size() < repeats.size()) shape.insert(0, 1);
+  Tensor y = reshape(x, shape);
+  for (int64_t dim = repeats.size(); dim-- > 0;) y = repeated_along(y, dim, repeats[dim], false);
+  return as_copy(y, x);
+}
+
+Tensor repeat_interleave(const Tensor& x, Integer repeats, std::optional<Integer> dim) {
+  array_of(x, "repeat_interleave");
+  GRADUS_CHECK(repeats >= 0, "repeat_interleave: the count {} is negative", repeats);
+  if (!dim) return repeat_interleave(flatten(x), repeats, 0);
+  return as_copy(repeated_along(x, axis_of("repeat_interleave", x, *dim).dim, repeats, true), x);
+}
+
+Tensor repeat_interleave(const Tensor& x, const Tensor& repeats, std::optional<Integer> dim) {
+  const Tensor counts = detail::as_index("repeat_interleave", array_of(x, "repeat_interleave"), repeats);
+  if (!dim) return repeat_interleave(flatten(x), counts, 0);
+  if (counts.numel() == 1) return repeat_interleave(x, counts.item<int64_t>(), dim);
+  const Axis axis = axis_of("repeat_interleave", x, *dim);
+  GRADUS_CHECK(counts.shape() == Shape(axis.size),
+               "repeat_interleave: the counts {} do not match dimension {} of {}", counts.shape(), *dim,
+               x.shape());
+  if (axis.size == 0) return x.clone();
+  const auto least = min(counts).item<int64_t>();
+  GRADUS_CHECK(least >= 0, "repeat_interleave: the count {} is negative", least);
+  return index_select(x, axis.dim, detail::repeated_positions(counts));
+}
+
+Tensor tril(const Tensor& x, Integer diagonal) { return triangle("tril", x, diagonal, false); }
+Tensor triu(const Tensor& x, Integer diagonal) { return triangle("triu", x, diagonal, true); }
+
+Tensor diagonal(const Tensor& x, Integer offset, Integer dim1, Integer dim2) {
+  const Axis rows = axis_of("diagonal", x, dim1);
+  const Axis cols = axis_of("diagonal", x, dim2);
+  GRADUS_CHECK(rows.dim != cols.dim, "diagonal: {} and {} are the same dimension of {}", dim1, dim2,
+               x.shape());
+  const int64_t shift = std::clamp<int64_t>(offset, -rows.size, cols.size);
+  const int64_t length =
+      shift < 0 ? std::min(rows.size + shift, cols.size) : std::min(rows.size, cols.size - shift);
+  return detail::read_view("diagonal", x, Diagonal{rows.dim, cols.dim, shift, length}).clone();
+}
+
+Tensor diag(const Tensor& x, Integer offset) {
+  const int64_t rank = array_of(x, "diag").dim();
+  GRADUS_CHECK(rank == 1 || rank == 2, "diag: the tensor {} is neither a vector nor a matrix", x.shape());
+  if (rank == 2) return diagonal(x, offset);
+  GRADUS_CHECK(offset > -(int64_t{1} << 31) && offset < (int64_t{1} << 31),
+               "diag: the offset {} is past the limit of 2^31", offset);
+  const int64_t size = x.numel() + std::abs(offset);
+  const Shape matrix{size, size};
+  return reshape(
+      detail::embed(x, matrix.numel(), {0, std::max<int64_t>(-offset * size, offset), x.numel(), size + 1}),
+      matrix);
+}
+
+}  // namespace gradus

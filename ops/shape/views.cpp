@@ -1,0 +1,113 @@
+#include <gradus/ops/internal/support.h>
+#include <gradus/ops/shape/views.h>
+
+#include <algorithm>
+
+namespace gradus {
+namespace {
+
+// `shape` with its -1 worked out.
+Shape resolved(const char* op, const Array& x, Shape shape) {
+  int64_t* const unknown = std::ranges::find(shape, -1);
+  const Shape requested = shape;
+  if (unknown != shape.end()) {
+    *unknown = 1;
+    GRADUS_CHECK(std::ranges::count(shape, -1) == 0 && shape.numel() > 0,
+                 "{}: the -1 in {} could be any size for the tensor {}", op, requested, x.shape());
+    *unknown = x.numel() / shape.numel();
+  }
+  GRADUS_CHECK(shape.numel() == x.numel(), "{}: the {} elements of {} do not fill the shape {}", op,
+               x.numel(), x.shape(), requested);
+  return shape;
+}
+
+Tensor reshaped(const char* op, const Tensor& x, const Shape& shape) {
+  const Array& values = array_of(x);
+  std::optional<Array> result = values.reshaped(shape);
+  if (!result) result = kernels::contiguous(values, values.dtype()).reshaped(shape);
+  return record(op, wrap(std::move(*result)), {x},
+                [](Backward& b) { b.give(0, reshaped("reshape", b.grad(), b.input_shape(0))); });
+}
+
+}  // namespace
+
+Tensor reshape(const Tensor& x, const Shape& shape) {
+  return reshaped("reshape", x, resolved("reshape", array_of(x, "reshape"), shape));
+}
+
+Tensor view(const Tensor& x, const Shape& shape) {
+  const Array& values = array_of(x, "view");
+  const Shape target = resolved("view", values, shape);
+  GRADUS_CHECK(values.reshaped(target),
+               "view: the tensor {} has the strides {}, so {} needs a copy; use reshape", values.shape(),
+               values.strides(), target);
+  return reshaped("view", x, target);
+}
+
+Tensor flatten(const Tensor& x, Integer start_dim, Integer end_dim) {
+  Shape shape = array_of(x, "flatten").shape();
+  const int64_t first = wrap_dim("flatten", start_dim, shape);
+  const int64_t last = wrap_dim("flatten", end_dim, shape);
+  GRADUS_CHECK(first <= last, "flatten: dimension {} comes after dimension {} in {}", start_dim, end_dim,
+               shape);
+  if (shape.empty()) shape = 1;
+  for (int64_t dim = last; dim > first; --dim) {
+    shape[first] *= shape[dim];
+    shape.erase(dim);
+  }
+  return reshaped("flatten", x, shape);
+}
+
+Tensor squeeze(const Tensor& x) { return squeeze(x, detail::all_dims(array_of(x, "squeeze").dim())); }
+
+Tensor squeeze(const Tensor& x, const Dims& dims) {
+  const Shape& shape = array_of(x, "squeeze").shape();
+  Dims named = dims;
+  for (int64_t& dim : named) dim = wrap_dim("squeeze", dim, shape);
+  Shape result;
+  for (int64_t dim = 0; dim < shape.size(); ++dim)
+    if (shape[dim] != 1 || std::ranges::count(named, dim) == 0) result.push_back(shape[dim]);
+  return reshaped("squeeze", x, result);
+}
+
+Tensor unsqueeze(const Tensor& x, Integer dim) {
+  Shape shape = array_of(x, "unsqueeze").shape();
+  GRADUS_CHECK(dim >= -shape.size() - 1 && dim <= shape.size(),
+               "unsqueeze: dimension {} is out of range for the shape {}", dim, shape);
+  shape.insert(dim + (dim < 0 ? shape.size() + 1 : 0), 1);
+  return reshaped("unsqueeze", x, shape);
+}
+
+Tensor transpose(const Tensor& x, Integer dim0, Integer dim1) {
+  const Array& values = array_of(x, "transpose");
+  dim0 = wrap_dim("transpose", dim0, values.shape());
+  dim1 = wrap_dim("transpose", dim1, values.shape());
+  return record("transpose", wrap(values.transposed(dim0, dim1)), {x},
+                [dim0, dim1](Backward& b) { b.give(0, transpose(b.grad(), dim0, dim1)); });
+}
+
+Tensor permute(const Tensor& x, const Dims& dims) {
+  const Array& values = array_of(x, "permute");
+  Dims order = dims;
+  for (int64_t& dim : order) dim = wrap_dim("permute", dim, values.shape());
+  GRADUS_CHECK(std::ranges::is_permutation(order, detail::all_dims(values.dim())),
+               "permute: {} does not name each dimension of {} once", dims, values.shape());
+  Dims inverse = order;
+  for (int64_t i = 0; i < order.size(); ++i) inverse[order[i]] = i;
+  return record("permute", wrap(values.permuted(order)), {x},
+                [inverse](Backward& b) { b.give(0, permute(b.grad(), inverse)); });
+}
+
+Tensor expand(const Tensor& x, const Shape& shape) {
+  const Array& values = array_of(x, "expand");
+  Shape target = shape;
+  const int64_t lead = shape.size() - values.dim();
+  for (int64_t dim = std::max<int64_t>(lead, 0); dim < shape.size(); ++dim)
+    if (shape[dim] == -1) target[dim] = values.size(dim - lead);
+  GRADUS_CHECK(detail::broadcasts_to(values.shape(), target), "expand: the shape {} does not broadcast to {}",
+               values.shape(), shape);
+  return record("expand", wrap(values.expanded(target)), {x},
+                [](Backward& b) { detail::give_summed(b, 0, b.grad()); });
+}
+
+}  // namespace gradus

@@ -1,0 +1,109 @@
+// The sums have a row for each term that a loss may have. It holds the term's values times their weights,
+// those weights, and the examples of the batches that had the term.
+#include <gradus/core/internal/check.h>
+#include <gradus/ops/ops.h>
+#include <gradus/ops/random/internal/generator_scope.h>
+#include <gradus/train/internal/loss_terms.h>
+#include <gradus/train/internal/pooled_loss.h>
+
+#include <cmath>
+
+namespace gradus::detail {
+namespace {
+
+constexpr int64_t kTotal = 0;      // a loss that is a sum; it also counts all examples
+constexpr int64_t kByExample = 1;  // what no mean is known of
+constexpr int64_t kRoot = 2;       // the square of a loss that is the root of a mean
+constexpr int64_t kColumns = 3;
+
+// Losses with different numbers of terms share no row, since nothing tells which term is which.
+constexpr int64_t first_row_of(size_t terms) {
+  return kRoot + 1 + static_cast<int64_t>(terms * (terms - 1) / 2);
+}
+
+constexpr int64_t kRows = first_row_of(LossWatcher::kMostTerms + 1);
+
+Tensor no_sums(Device device) {
+  return zeros({kRows, kColumns}, {.dtype = DType::Float64, .device = device});
+}
+
+Tensor sums_of(const std::vector<LossTerm>& terms, bool is_total, int64_t rows) {
+  const Tensor examples = full_like(terms[0].value, rows);
+  Tensor sums = no_sums(examples.device());
+  sums[kTotal][2].fill_(rows);
+  const auto enter = [&](int64_t row, const Tensor& value, const Tensor& weight) {
+    const Tensor is_over_nothing = (weight == 0) & isnan(value);
+    sums[row][0].copy_(where(is_over_nothing, 0, value * weight));
+    sums[row][1].copy_(weight);
+    sums[row][2].fill_(rows);
+  };
+  Tensor rest;
+  int64_t row = first_row_of(terms.size());
+  for (const LossTerm& term : terms) {
+    if (!term.weight.defined()) {
+      rest = rest.defined() ? rest + term.value : term.value;
+    } else if (term.is_root) {
+      enter(kRoot, square(term.value), term.weight);
+    } else {
+      enter(row++, term.value, term.weight);
+    }
+  }
+  if (rest.defined()) enter(is_total ? kTotal : kByExample, rest, is_total ? ones_like(rest) : examples);
+  return sums;
+}
+
+}  // namespace
+
+TalliedLoss LossTally::operator()(const Tensor& outputs, const Tensor& targets) {
+  const int64_t rows = outputs.dim() > 0 ? outputs.size(0) : 1;
+  LossWatcher watcher(outputs, rows);
+  const Tensor loss = loss_(outputs, targets);
+  GRADUS_CHECK(loss.numel() == 1, "loss: it has the shape {}, but must be the batch's mean or sum",
+               loss.shape());
+  const std::vector<LossTerm> terms = watcher.terms_of(loss);
+  const NoGrad no_grad;
+  return {loss, sums_of(terms, !watcher.saw_mean() && is_total(loss, outputs, targets), rows),
+          watcher.saw_probabilities()};
+}
+
+// A sum times 0.5 and a sum times 1 / n look alike. Only the first doubles when each example comes twice.
+bool LossTally::is_total(const Tensor& loss, const Tensor& outputs, const Tensor& targets) {
+  if (is_total_) return *is_total_;
+  const auto once = loss.item<double>();
+  if (once == 0 || !std::isfinite(once)) return false;  // which is right either way
+  const auto doubled = [](const Tensor& x) { return x.defined() && x.dim() > 0 ? cat({x, x}) : x; };
+  const GeneratorScope own_draws(0);
+  try {
+    is_total_ = loss_(doubled(outputs), doubled(targets)).item<double>() / once > 1.5;
+  } catch (const Error&) {  // it reads more of the batch than its arguments
+    is_total_ = false;
+  }
+  return *is_total_;
+}
+
+std::optional<double> pooled_loss(const Tensor& sums) {
+  const auto numbers = sums.to_vector<double>();
+  std::optional<double> loss;
+  for (int64_t row = 0; row * kColumns < std::ssize(numbers); ++row) {
+    const double* const term = numbers.data() + row * kColumns;
+    if (term[0] == 0 && term[1] == 0) continue;
+    const double mean = row == kRoot ? std::sqrt(term[0] / term[1]) : term[0] / term[1];
+    loss = loss.value_or(0) + (row == kTotal ? term[0] : mean * (term[2] / numbers[2]));
+  }
+  return loss;
+}
+
+Tensor upgraded_loss_sums(const Tensor& stored) {
+  if (stored.shape() != Shape{2}) {
+    GRADUS_CHECK(stored.numel() == 0 || stored.shape() == (Shape{kRows, kColumns}),
+                 "the sums of the loss have the shape {}", stored.shape());
+    return stored;
+  }
+  const Tensor old = stored.to(DType::Float64);
+  Tensor sums = no_sums(old.device());
+  sums[kTotal][2].copy_(old[1]);
+  sums[kByExample].copy_(stack({old[0], old[1], old[1]}));
+  return sums;
+}
+
+}  // namespace gradus::detail

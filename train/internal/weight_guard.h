@@ -1,0 +1,24 @@
+#pragma once
+
+#include <gradus/nn/module/module.h>
+#include <gradus/optim/optimizer.h>
+
+namespace gradus::detail {
+
+/// Finds weights and buffers that training has ruined.
+class WeightGuard {
+ public:
+  /// Notes which buffers start out finite. The others may hold infinity on purpose, as an attention mask
+  /// does.
+  WeightGuard(const nn::Module& model, const optim::Optimizer& optimizer);
+
+  /// Names a tensor that is not finite and should be, if there is one.
+  std::optional<std::string> find_ruined() const;
+
+ private:
+  const nn::Module& model_;
+  const optim::Optimizer& optimizer_;
+  std::map<std::string, Shape> finite_at_start_;
+};
+
+}  // namespace gradus::detail
