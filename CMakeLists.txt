@@ -32,7 +32,7 @@ target_include_directories(gradus PUBLIC $<BUILD_INTERFACE:${gradus_include_dir}
 target_include_directories(gradus SYSTEM PRIVATE ${GRADUS_STB})
 target_link_libraries(gradus PRIVATE fmt::fmt hwy::hwy Threads::Threads ${gradus_format_libraries}
                                      $<BUILD_INTERFACE:nlohmann_json::nlohmann_json>)
-gradus_precompile(gradus <chrono> <filesystem> <mutex> <set> <fmt/format.h> <gradus/autograd/record.h>
+gradus_precompile(gradus <chrono> <filesystem> <mutex> <set> <gradus/autograd/record.h>
                   <gradus/core/internal/check.h> <gradus/kernels/arrays.h>)
 
 # The threads of the pool never end, so their code must not be unloaded with a plugin.

@@ -291,6 +291,9 @@ inline Tensor wrap(Array values) {
   return tensor;
 }
 
+/// `detach` for a value whose slope an op accounts for itself, and which therefore has not escaped the graph.
+inline Tensor values_of(const Tensor& tensor) { return wrap(array_of(tensor)); }
+
 /// Whether `tensor` is the only way to reach its memory, so that overwriting it harms nobody.
 bool is_disposable(const Tensor& tensor);
 

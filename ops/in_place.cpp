@@ -24,7 +24,7 @@ Tensor safe_source(const char* op, const Tensor& target, const Tensor& source) {
                "{}: the source {} does not fit the target {}", op, from.shape(), to.shape());
   const bool is_same_view = from.data() == to.data() && from.shape() == to.shape() &&
                             from.dtype() == to.dtype() && from.has_layout_of(to);
-  return from.may_overlap(to) && !is_same_view ? source.detach().clone() : source;
+  return from.may_overlap(to) && !is_same_view ? values_of(source).clone() : source;
 }
 
 // Writes a formula's result over `target`, which is one of its operands.

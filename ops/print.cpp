@@ -63,7 +63,7 @@ Cells cells_of(const Tensor& x) {
 class Printer {
  public:
   explicit Printer(const Tensor& x) : full_(x.shape()) {
-    Tensor shown = x.detach();
+    Tensor shown = values_of(x);
     for (int64_t dim = 0; dim < x.dim() && x.numel() > kMostShown; ++dim)
       if (full_[dim] > 2 * kEdge)
         shown = cat({shown.narrow(dim, 0, kEdge), shown.narrow(dim, -kEdge, kEdge)}, dim);

@@ -6,17 +6,29 @@
 #include <gradus/nn/module/layer.h>
 
 #include <optional>
+#include <unordered_map>
 #include <utility>
 
 namespace gradus::nn {
 namespace {
 
-// "features.3 (Conv2d)", or nothing if `inner` is no listed member of `outer`.
-std::string name_within(const Module& outer, const Module* inner) {
-  for (const auto& [path, module] : detail::list_tree(outer).modules)
-    if (module == inner && !path.empty()) return path + " (" + detail::class_name(*module) + ")";
-  return "";
-}
+// The names of the modules inside one.
+class Names {
+ public:
+  explicit Names(const Module& outer) {
+    for (const auto& [path, module] : detail::list_tree(outer).modules)
+      if (!path.empty()) paths_.try_emplace(module, path);
+  }
+
+  // "features.3 (Conv2d)", or nothing if `inner` is no listed member.
+  std::string of(const Module* inner) const {
+    const auto found = paths_.find(inner);
+    return found != paths_.end() ? found->second + " (" + detail::class_name(*inner) + ")" : "";
+  }
+
+ private:
+  std::unordered_map<const Module*, std::string> paths_;
+};
 
 // No layer knows its own name, so each one that an error leaves looks the culprit up among its
 // members. The outermost has the last word, and so gives the whole path.
@@ -26,7 +38,7 @@ class LayerError final : public Error {
       : Error("in " + where + ": " + cause.what()), culprit_(&culprit), cause_(cause) {}
 
   LayerError seen_from(const Module& outer) const {
-    if (const std::string name = name_within(outer, culprit_); !name.empty())
+    if (const std::string name = Names(outer).of(culprit_); !name.empty())
       return {name, *culprit_, cause_};
     return {detail::class_name(outer), outer, *this};  // the culprit is no listed member
   }
@@ -40,7 +52,7 @@ class LayerError final : public Error {
 class ObservedCall {
  public:
   explicit ObservedCall(const Module& layer)
-      : layer_(layer), place_(name_of(layer)), outer_(std::exchange(innermost, this)) {}
+      : names_(layer), place_(name_of(layer)), outer_(std::exchange(innermost, this)) {}
   ObservedCall(const ObservedCall&) = delete;
   ObservedCall& operator=(const ObservedCall&) = delete;
   ~ObservedCall() { innermost = outer_; }
@@ -49,14 +61,14 @@ class ObservedCall {
   static std::string name_of(const Module& layer) {
     std::string name = (innermost != nullptr ? innermost->name_ + ": in " : "") + detail::class_name(layer);
     for (const ObservedCall* call = innermost; call != nullptr; call = call->outer_)
-      if (const std::string path = name_within(call->layer_, &layer); !path.empty())
+      if (const std::string path = call->names_.of(&layer); !path.empty())
         name = call->outer_ != nullptr ? call->name_ + ": in " + path : path;
     return name;
   }
 
   static constinit inline thread_local const ObservedCall* innermost = nullptr;
 
-  const Module& layer_;
+  Names names_;
   detail::Place place_;
   std::string name_ = detail::Place::current();
   const ObservedCall* outer_;

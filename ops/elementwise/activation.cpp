@@ -63,7 +63,7 @@ Tensor mish_gradient(const Tensor& grad, const Tensor& x) {
 // `value` where x is positive, and value * slope elsewhere.
 Tensor leak(const char* op, const Tensor& value, const Tensor& x, const TensorOrScalar& slope) {
   Elementwise in(op, {value, x, slope});
-  const Tensor signs = x.detach();
+  const Tensor signs = values_of(x);
   return record(op, in.apply(Formula::Leak),
                 {in.input(0, in.requires_grad(2)), saved(signs), in.input(2, true)}, [op](Backward& b) {
                   if (b.wants(0)) b.give(0, leak(op, b.grad(), b.input(1), b.input(2)));
@@ -74,7 +74,7 @@ Tensor leak(const char* op, const Tensor& value, const Tensor& x, const TensorOr
 
 // `grad` where x lies strictly between the bounds, and 0 elsewhere.
 Tensor inside(const Tensor& grad, const Tensor& x, double low, double high) {
-  const Tensor values = x.detach();
+  const Tensor values = values_of(x);
   return record("hardtanh", Elementwise("hardtanh", {grad, x, low, high}).apply(Formula::HardtanhBackward),
                 {grad, saved(values)},
                 [=](Backward& b) { b.give(0, inside(b.grad(), b.input(1), low, high)); });

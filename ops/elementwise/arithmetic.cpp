@@ -71,7 +71,7 @@ namespace {
 // The powers that people write most need no logarithm.
 Tensor power_values(const Elementwise& in, const Tensor& base, double exponent) {
   if (in.dtype() != base.dtype()) return in.apply(Formula::Pow);
-  if (exponent == 1) return base.detach().clone();
+  if (exponent == 1) return values_of(base).clone();
   if (exponent == 2) return Elementwise("pow", {base}).apply(Formula::Square);
   if (exponent == 3) return Elementwise("pow", {base}).apply(Formula::Cube);
   if (!is_floating_point(in.dtype())) return in.apply(Formula::Pow);
@@ -158,7 +158,7 @@ Tensor atan2(const TensorOrScalar& y, const TensorOrScalar& x) {
   Elementwise in("atan2", {y, x});
   return record("atan2", in.apply(Formula::Atan2), {in.input(0, true), in.input(1, true)}, [](Backward& b) {
     // In units of the longer side, the squares fit. The origin gets 0.
-    const Tensor longer = maximum(abs(wide_input(b, 0).detach()), abs(wide_input(b, 1).detach()));
+    const Tensor longer = maximum(abs(values_of(wide_input(b, 0))), abs(values_of(wide_input(b, 1))));
     const Tensor unit =
         where(longer == 0, 1, clamp_max(longer, kernels::FloatFormat(longer.dtype()).largest()));
     const Tensor y = b.input(0) / unit;

@@ -35,8 +35,8 @@ Tensor closeness(const char* op, const Tensor& a, const Tensor& b, const CloseOp
   GRADUS_CHECK(options.rtol >= 0 && options.atol >= 0, "{}: the tolerances {} and {} must not be negative",
                op, options.rtol, options.atol);
   const DType dtype = is_floating_point(common) ? detail::compute_type(common) : DType::Float64;
-  const Tensor x = a.detach().to(dtype);
-  const Tensor y = b.detach().to(dtype);
+  const Tensor x = values_of(a).to(dtype);
+  const Tensor y = values_of(b).to(dtype);
   // Past `record`, since the NaN of inf - inf is no anomaly here.
   const auto apply = [&](Formula formula, std::initializer_list<TensorOrScalar> operands) {
     return Elementwise(op, operands).apply(formula);

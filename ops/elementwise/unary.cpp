@@ -29,7 +29,7 @@ Tensor stepwise(const char* op, Formula formula, const Tensor& x) {
 
 // grad / (x^2 + 1), whose square may not fit.
 Tensor atan_gradient(const Tensor& grad, const Tensor& x) {
-  const Tensor unit = clamp(abs(x.detach()), 1, kernels::FloatFormat(x.dtype()).largest());
+  const Tensor unit = clamp(abs(values_of(x)), 1, kernels::FloatFormat(x.dtype()).largest());
   return grad / unit / (x / unit * x + 1 / unit);
 }
 

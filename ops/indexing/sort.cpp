@@ -55,8 +55,8 @@ Tensor searchsorted(const Tensor& sorted, const Tensor& values, const SearchSort
   const int64_t sought = sorted.dim() == 1 ? values.numel() : values.size(-1);
   const DType dtype = promote_types(sorted.dtype(), values.dtype());
   const Array out = kernels::empty({rows, sought}, DType::Int64, sorted.device());
-  kernels::backend(out).search_sorted(array_of(reshape(sorted.detach().to(dtype), {rows, sorted.size(-1)})),
-                                      array_of(reshape(values.detach().to(dtype), out.shape())),
+  kernels::backend(out).search_sorted(array_of(reshape(values_of(sorted).to(dtype), {rows, sorted.size(-1)})),
+                                      array_of(reshape(values_of(values).to(dtype), out.shape())),
                                       options.right, out);
   return wrap(*out.reshaped(values.shape()));
 }

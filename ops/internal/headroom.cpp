@@ -53,7 +53,7 @@ Tensor half_distances(const char* op, const Tensor& x, const Dims& dims) {
 }
 
 PowerSum::PowerSum(const Tensor& x, const Dims& dims, double p) : p_(p) {
-  const Tensor values = x.detach();
+  const Tensor values = values_of(x);
   const double low = x.dtype() == DType::Float64 ? kernels::kShrink<double> : kernels::kShrink<float>;
   // The plain sum nearly always does. To learn whether it did, the host would have to wait for a GPU.
   if (x.device().is_cpu() || x.numel() == 0) {

@@ -13,6 +13,7 @@ namespace gradus {
 
 using detail::Array;
 using detail::array_of;
+using detail::values_of;
 using detail::wrap;
 using detail::wrap_dim;
 

@@ -118,7 +118,7 @@ Tensor normalise(const Tensor& x, const Tensor& running_mean, const Tensor& runn
     }
   } else {
     mean.copy_(running_mean);
-    inverse_deviation = rsqrt(running_var.detach().to(dtype) + options.eps);
+    inverse_deviation = rsqrt(values_of(running_var).to(dtype) + options.eps);
   }
 
   Array out = kernels::empty_like(values);
@@ -128,7 +128,7 @@ Tensor normalise(const Tensor& x, const Tensor& running_mean, const Tensor& runn
                                    out);
   const bool needs_bias = then_relu && options.bias.defined() && is_grad_enabled();
   const Settings settings{training, options.weight.defined(), then_relu, options.eps,
-                          needs_bias ? options.bias.detach().clone() : Tensor{}};
+                          needs_bias ? values_of(options.bias).clone() : Tensor{}};
   return record(then_relu ? "batch_norm_relu" : "batch_norm", wrap(std::move(out)),
                 {saved(x), saved(options.weight), options.bias, saved(mean), saved(inverse_deviation)},
                 SaveOutput{then_relu}, [settings](Backward& b) {

@@ -50,8 +50,8 @@ Tensor weighted(const Tensor& terms, const Tensor& weight) {
 
 void check_probabilities(const char* role, const Tensor& p) {
   if (!p.device().is_cpu() || p.numel() == 0) return;
-  const auto low = min(p.detach()).item<double>();
-  const auto high = max(p.detach()).item<double>();
+  const auto low = min(values_of(p)).item<double>();
+  const auto high = max(values_of(p)).item<double>();
   GRADUS_CHECK(low >= 0 && high <= 1,
                "binary_cross_entropy: the {} runs from {} to {}, outside [0, 1]; for logits, use "
                "binary_cross_entropy_with_logits",
@@ -138,7 +138,7 @@ Tensor binary_cross_entropy(const Tensor& p, const Tensor& target, const BinaryC
   const Tensor wide = widened(p);
   const Tensor y = target.to(wide.dtype());
   Tensor terms =
-      (y.detach() - 1) * bounded_log_of_rest(wide.detach()) - y.detach() * bounded_log(wide.detach());
+      (values_of(y) - 1) * bounded_log_of_rest(values_of(wide)) - values_of(y) * bounded_log(values_of(wide));
   // The chain rule would give 0 * inf at 0 and 1.
   terms = record("binary_cross_entropy", std::move(terms), {saved(wide), saved(y)}, [](Backward& b) {
     const Tensor p = b.input(0);

@@ -16,13 +16,13 @@ namespace gradus {
 Tensor bernoulli(const Tensor& p, const BernoulliOptions& options) {
   const DType dtype = detail::float_array(p, "bernoulli").dtype();
   if (p.device().is_cpu() && p.numel() > 0) {
-    const auto low = min(p.detach()).item<double>();
-    const auto high = max(p.detach()).item<double>();
+    const auto low = min(values_of(p)).item<double>();
+    const auto high = max(values_of(p)).item<double>();
     GRADUS_CHECK(low >= 0 && high <= 1, "bernoulli: the probabilities run from {} to {}, outside [0, 1]", low,
                  high);
   }
   const DType wide = detail::compute_type(dtype);
-  return (rand_like(p, {.dtype = wide, .generator = options.generator}) < p.detach().to(wide)).to(dtype);
+  return (rand_like(p, {.dtype = wide, .generator = options.generator}) < values_of(p).to(wide)).to(dtype);
 }
 
 Tensor multinomial(const Tensor& weights, Integer count, const MultinomialOptions& options) {
@@ -33,7 +33,7 @@ Tensor multinomial(const Tensor& weights, Integer count, const MultinomialOption
   shape[shape.size() - 1] = count;
   if (weights.numel() == 0) return empty(shape, {DType::Int64, weights.device()});
 
-  const Tensor p = weights.detach().to(DType::Float64);
+  const Tensor p = values_of(weights).to(DType::Float64);
   const auto low = min(p).item<double>();
   const auto high = max(p).item<double>();
   GRADUS_CHECK(low >= 0 && std::isfinite(high),

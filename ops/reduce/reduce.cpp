@@ -69,7 +69,7 @@ Tensor arg_extreme(const char* op, Reducer reducer, const Tensor& x, std::option
   const ReducedShape shapes(op, shape, dim ? Dims(*dim) : Dims(), options);
   check_not_empty(op, array_of(x), shapes);
   const bool is_flat = !dim || shape.empty();
-  const Tensor rows = is_flat ? flatten(x.detach()) : x;
+  const Tensor rows = is_flat ? flatten(values_of(x)) : x;
   const Array out = kernels::empty(is_flat ? Shape(1) : shapes.kept, DType::Int64, x.device());
   kernels::backend(out).arg_reduce(reducer, array_of(rows), is_flat ? 0 : wrap_dim(op, *dim, shape), out);
   return wrap(*out.reshaped(shapes.result));
@@ -120,7 +120,7 @@ Tensor mean(const Tensor& x, const Dims& dims, const ReduceOptions& options) {
 Tensor logsumexp(const Tensor& x, const Dims& dims, const ReduceOptions& options) {
   if (const detail::Precision cast; cast) return logsumexp(cast.full(x), dims, options);
   const ReducedShape shapes("logsumexp", array_of(x, "logsumexp").shape(), dims, options);
-  const Tensor values = is_floating_point(x.dtype()) ? x.detach() : x.to(DType::Float32);
+  const Tensor values = is_floating_point(x.dtype()) ? values_of(x) : x.to(DType::Float32);
   Tensor y;
   if (shapes.count == 0) {
     y = log(sum(values, dims, options));

@@ -33,7 +33,7 @@ Tensor spread(const char* op, Spread kind, const Tensor& x, const Dims& dims,
   const detail::ReducedShape shapes(op, x.shape(), dims, {options.keepdim});
   // A quarter of the usual one, since the distances are halved.
   const double divisor = std::max(static_cast<double>(shapes.count) - options.correction, 0.0) / 4;
-  const PowerSum squares(detail::half_distances(op, values.detach(), dims), dims, 2);
+  const PowerSum squares(detail::half_distances(op, values_of(values), dims), dims, 2);
   const bool is_root = kind == Spread::Deviation;
   const Tensor result = record(
       op, is_root ? squares.times_unit(sqrt(squares.total() / divisor)) : squares.squares_over(divisor),

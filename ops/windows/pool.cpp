@@ -53,7 +53,7 @@ Tensor spread_to_all_ties(const Pooling& pooling, const Tensor& grad, const Tens
     return (axis.output - 1) * axis.stride + (axis.size - 1) * axis.dilation + 1 - axis.input - axis.padding;
   };
   const auto& [kind, rows, cols, count_include_pad, divisor] = pooling;
-  const Tensor padded = pad(x.detach(), {cols.padding, overhang(cols), rows.padding, overhang(rows)});
+  const Tensor padded = pad(values_of(x), {cols.padding, overhang(cols), rows.padding, overhang(rows)});
   Tensor total;
   for (int64_t i = 0; i < rows.size; ++i) {
     const detail::Slice row{2, i * rows.dilation, rows.output, rows.stride};

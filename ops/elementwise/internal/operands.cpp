@@ -98,7 +98,7 @@ void Elementwise::round_operands() {
     if (operands_[i].array == nullptr) {
       operands_[i] = as_number(as_tensor(operands_[i].number, dtype_));
     } else if (operands_[i].array->dtype() != dtype_) {
-      made_[i] = tensors_[i]->detach().to(dtype_);
+      made_[i] = values_of(*tensors_[i]).to(dtype_);
       operands_[i] = array_of(made_[i]);
     }
   }

@@ -62,7 +62,7 @@ Tensor attention_weights(const Tensor& query, const Tensor& key, const Tensor& m
   if (scores.numel() == 0) return scores.to(query.dtype());
   if (rule.is_causal)
     scores = where(causal_mask(query.size(2), key.size(2), query.device()), scores, kHidden);
-  const Tensor sees_nothing = amax(scores.detach(), 3, {.keepdim = true}) == kHidden;
+  const Tensor sees_nothing = amax(values_of(scores), 3, {.keepdim = true}) == kHidden;
   const Tensor weights = where(sees_nothing, 0, softmax(where(sees_nothing, 0, scores), 3));
   return (rule.dropout.is_on() ? dropped(weights, rule.dropout) : weights).to(query.dtype());
 }
