@@ -99,9 +99,9 @@ TEST_CASE("spreads and lengths near both ends of the range") {
   CHECK_RANGE(stddev(x), numbers({3e38, -3e38, -3e38, -3e38, -3e38, -3e38}), 4);
   CHECK_RANGE(normalize(x), numbers({{3e-30, 4e-30}}));
   CHECK(is_near(var(spike(1e155, 100, Float64)), 1e308));
-  CHECK(is_near(norm(numbers({{3e30, 4e30}, {3, 4}, {3e-30, 4e-30}}), 1) / numbers({1e30, 1, 1e-30}),
+  CHECK(is_near(norm(numbers({{3e30, 4e30}, {3, 4}, {3e-30, 4e-30}}), {1}) / numbers({1e30, 1, 1e-30}),
                 {5, 5, 5}));
-  CHECK(holds(norm(numbers({{kInf, 1}, {kNan, 1}, {0, 0}}), 1), {kInf, kNan, 0}));
+  CHECK(holds(norm(numbers({{kInf, 1}, {kNan, 1}, {0, 0}}), {1}), {kInf, kNan, 0}));
 }
 
 TEST_CASE("equal elements have no spread, however large they are") {

@@ -82,8 +82,10 @@ void Config::operator()(const char* name, T& value) {
 
 template void Config::operator()(const char*, bool&);
 template void Config::operator()(const char*, int64_t&);
+template void Config::operator()(const char*, Integer&);
 template void Config::operator()(const char*, double&);
 template void Config::operator()(const char*, std::optional<int64_t>&);
+template void Config::operator()(const char*, std::optional<Integer>&);
 template void Config::operator()(const char*, std::optional<double>&);
 template void Config::operator()(const char*, std::vector<int64_t>&);
 template void Config::operator()(const char*, Shape&);

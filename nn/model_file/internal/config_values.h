@@ -55,7 +55,7 @@ Json written(const std::optional<T>& value) {
 template <class T>
 void read(const Json& json, std::optional<T>& value) {
   value.reset();
-  if (!json.is_null()) read(json, value.emplace());
+  if (!json.is_null()) read(json, value.emplace(0));
 }
 
 template <class T>

@@ -2,7 +2,9 @@
 
 using namespace gradus;
 
-extern "C" [[gnu::visibility("default")]] const Plugin plugin{
+extern "C" [[gnu::visibility("default")]] const Plugin plugin;
+
+const Plugin plugin{
     .doubled =
         [](const Tensor& x) {
           return record("doubled", x.detach() * 2, {x}, [](Backward& b) { b.give(0, b.grad() * 2); });
