@@ -117,6 +117,7 @@ Array Array::permuted(const Dims& order) const {
 
 Array Array::transposed(int64_t a, int64_t b) const {
   Array result = *this;
+  if (a == b) return result;  // as for no dimensions
   std::swap(result.shape_[a], result.shape_[b]);
   std::swap(result.strides_[a], result.strides_[b]);
   result.contiguous_ = numel_ == 0 || is_row_major(result.shape_, result.strides_);

@@ -21,7 +21,8 @@ Loop::Loop(const Shape& shape, std::span<const detail::Strides> strides) {
   for (int64_t dim = shape.size(); dim-- > 0;) {
     if (shape[dim] == 1) continue;
     Level level{.size = shape[dim]};
-    for (size_t array = 0; array < strides.size(); ++array) level.stride[array] = strides[array][dim];
+    for (size_t array = 0; array < strides.size(); ++array)
+      level.stride[array] = strides[array].empty() ? 0 : strides[array][dim];  // a number has none
     size_t place = found++;
     for (; place > 0 && belongs_inside(level, levels[place - 1]); --place) levels[place] = levels[place - 1];
     levels[place] = level;

@@ -43,7 +43,7 @@ Tensor cat(const std::vector<Tensor>& tensors, Integer dim) {
   std::vector<Slice> slices;
   for (const Tensor& x : tensors) {
     Shape others = parts.emplace_back(is_seed(x) ? x.reshape(nothing) : x).shape();
-    const int64_t length = std::exchange(others[dim], shape[dim]);
+    const int64_t length = dim < others.size() ? std::exchange(others[dim], shape[dim]) : 0;
     GRADUS_CHECK(others == shape,
                  "cat: tensor {} is {} and tensor {} is {}, but only dimension {} may differ", slices.size(),
                  x.shape(), model - tensors.begin(), first.shape(), dim);

@@ -25,6 +25,7 @@ inline void read(const Json& json, int64_t& value) {
   value = json.get<int64_t>();
 }
 
+inline Json written(Integer value) { return int64_t{value}; }
 inline void read(const Json& json, Integer& value) {
   int64_t number = 0;
   read(json, number);
