@@ -52,7 +52,8 @@ void DetectAnomaly::run_backward(const detail::Node& node, std::span<const detai
   closure();
   for (size_t i = 0; i < routes.size(); ++i) {
     const detail::Route& route = routes[i];
-    GRADUS_CHECK(route.sum == nullptr || !has_nan(route.part != nullptr ? *route.part : *route.sum),
+    GRADUS_CHECK(route.sum == nullptr || route.is_unchanged ||
+                     !has_nan(route.news.defined() ? route.news : *route.sum),
                  "{}backward of {}: the gradient of input {} {} has NaN",
                  node.place ? fmt::format("in {}: ", node.place->text) : "", node.name, i,
                  route.sum->shape());

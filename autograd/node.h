@@ -6,6 +6,7 @@
 
 #include <array>
 #include <atomic>
+#include <span>
 #include <string>
 
 namespace gradus {
@@ -50,6 +51,9 @@ enum class Trust : uint8_t {
   UserCaptures,  ///< also, it holds numbers that may have been worked out from its inputs' raw values
 };
 
+/// An op of several outputs has a node for each, which only hands its gradient to the op's own.
+enum class Role : uint8_t { Single, Joint, Port };
+
 class GradSink;
 
 /// A recorded op, or a leaf: a node with no edges.
@@ -62,6 +66,8 @@ class Node : public RefCounted {
   virtual void run(Backward& /*backward*/) {}
 
   bool is_leaf() const { return edges.empty(); }
+  /// The node that has the op's closure and inputs: this one, unless it is a Port.
+  Node& op_node() { return role == Role::Port ? *edges[0].node : *this; }
   /// What the node keeps of an input, or past the last input of the output.
   Saved& saved(size_t slot) { return slot < edges.size() ? edges[slot].saved : output; }
   void release_saved_values();
@@ -78,6 +84,7 @@ class Node : public RefCounted {
   Ref<DeferredValues> deferred;
   bool released = false;
   Trust trust = Trust::Library;
+  Role role = Role::Single;
 
   // What the result's gradient must be like.
   DType dtype;
@@ -95,8 +102,34 @@ class Node : public RefCounted {
   Node* next_to_destroy_ = nullptr;
 };
 
+/// The node of an op of several outputs. If it saves them, they follow its inputs among the edges.
+class JointNode : public Node {
+ public:
+  struct Output {
+    Shape shape;
+    DType dtype;
+    Device device;
+  };
+
+  JointNode(const char* op, std::span<const Tensor> results);
+
+  std::vector<Output> outputs;
+  size_t inputs = 0;
+};
+
+/// The node of one of those outputs.
+class Port final : public Node {
+ public:
+  Port(JointNode& joint, size_t output, const Array& result);
+
+  size_t index;
+};
+
 /// The highest `sequence` that this thread has given out.
 extern constinit thread_local uint64_t last_sequence;
+
+/// Points one of the edges of `node` at `input`.
+void set_input(Node& node, Edge& edge, Node& input);
 
 /// Makes `tensor` the result of `node`.
 inline void attach(const Tensor& tensor, Ref<Node> node) {

@@ -16,7 +16,7 @@ void run_inside(Observer* inner, Node& node, Backward& backward, std::span<const
 
 void tell_observers(const char* op, OpInputs inputs, const Tensor& output) {
   Node* const node = state_of(output).node.get();
-  if (node != nullptr && place != nullptr) node->place = Ref<PlaceName>::share(*place);
+  if (node != nullptr && place != nullptr) node->op_node().place = Ref<PlaceName>::share(*place);
   for (Observer* each = observer; each != nullptr; each = each->outer()) each->op_ran(op, inputs, output);
 }
 

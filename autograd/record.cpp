@@ -7,46 +7,54 @@
 #include <algorithm>
 
 namespace gradus {
-namespace {
 
-// Only a thread's first op on a node can write, so threads that share one do not fight over it. Most
-// nodes are used at once: they get the lowest value there can be, which needs no locked instruction.
-void note_use(detail::Node& node, uint64_t sequence) {
-  uint64_t first = node.first_use.load(std::memory_order_relaxed);
-  if (first <= sequence) return;
-  if (sequence - node.sequence < 16)
-    return node.first_use.store(node.sequence + 1, std::memory_order_relaxed);
-  while (sequence < first && !node.first_use.compare_exchange_weak(first, sequence)) continue;
-}
-
-// As `is_disposable`, but in a recorded pass the tensor may have a node, which the next one will follow.
-bool may_add_to(const Tensor& sum) {
-  const detail::TensorState& state = detail::state_of(sum);
-  const detail::Storage& storage = state.array.storage();
-  return state.has_one_owner() && (!state.node || is_grad_enabled()) && storage.has_one_owner() &&
-         !storage.is_borrowed() && state.array.is_dense();
-}
-
-}  // namespace
-
-void detail::connect(Ref<Node> node, OpInputs inputs, const Tensor& output, SaveOutput save) {
-  node->edges.reserve(inputs.size());
+uint64_t detail::connect(Node& node, OpInputs inputs) {
+  node.edges.reserve(inputs.size());
   uint64_t cut_from = 0;
   for (const OpInput& input : inputs) {
-    Edge& edge = node->edges.emplace_back();
+    Edge& edge = node.edges.emplace_back();
     if (!input.tensor->defined()) continue;
     const TensorState& state = state_of(*input.tensor);
     if (input.is_saved) edge.saved = Saved(state.array);
     cut_from = std::max(cut_from, state.cut_from);
-    if (!state.requires_grad) continue;
-    edge.node = state.node;
-    // The input may come from a thread that has counted further.
-    if (edge.node->sequence >= node->sequence) last_sequence = node->sequence = edge.node->sequence + 1;
-    note_use(*edge.node, node->sequence);
+    if (state.requires_grad) set_input(node, edge, *state.node);
   }
-  state_of(output).cut_from = cut_from;
+  return cut_from;
+}
+
+void detail::connect(Ref<Node> node, OpInputs inputs, const Tensor& output, SaveOutput save) {
+  state_of(output).cut_from = connect(*node, inputs);
   if (save == save_output) node->output = Saved(array_of(output));
   attach(output, std::move(node));
+}
+
+void detail::connect(JointNode& node, OpInputs inputs, std::span<const Tensor> outputs, SaveOutput save) {
+  const uint64_t cut_from = connect(node, inputs);
+  node.inputs = inputs.size();
+  for (size_t i = 0; i < outputs.size(); ++i) {
+    const Array& values = array_of(outputs[i]);
+    if (save == save_output) node.edges.push_back({.node = {}, .saved = Saved(values)});
+    if (!is_floating_point(values.dtype())) continue;
+    attach(outputs[i], Ref<Node>::make<Port>(node, i, values));
+    state_of(outputs[i]).cut_from = cut_from;
+  }
+}
+
+const Tensor& Backward::fail_for_several(const char* call) const {
+  detail::fail("backward of {}: the op has {} outputs, so the closure must name one: b.{}(0)", node_.name,
+               grads_.size(), call);
+}
+
+bool Backward::has_grad(size_t output) const {
+  GRADUS_CHECK(output < grads_.size(), "backward of {}: there is no output {}, as the op recorded {}",
+               node_.name, output, grads_.size());
+  return grads_[output].defined();
+}
+
+Tensor Backward::grad(size_t output) const {
+  if (has_grad(output)) return grads_[output];
+  const auto& [shape, dtype, device] = static_cast<const detail::JointNode&>(node_).outputs[output];
+  return detail::wrap(kernels::filled(kernels::empty(shape, dtype, device), 0));
 }
 
 detail::Route& Backward::route(size_t input) const {
@@ -57,12 +65,24 @@ detail::Route& Backward::route(size_t input) const {
 
 Tensor Backward::input(size_t input) const {
   route(input);
-  return restore(input, node_.edges[input].node.get(), "input");
+  return restore(saved(input, "input"), node_.edges[input].node.get());
 }
 
-Tensor Backward::output() const { return restore(node_.edges.size(), &node_, "output"); }
+Tensor Backward::output() const { return grads_.size() == 1 ? output(0) : fail_for_several("output"); }
 
-Tensor Backward::restore(size_t slot, detail::Node* source, const char* role) const {
+Tensor Backward::output(size_t output) const {
+  has_grad(output);  // which checks that there is one
+  if (node_.role != detail::Role::Joint) return restore(saved(node_.edges.size(), "output"), &node_);
+  auto& joint = static_cast<detail::JointNode&>(node_);
+  const detail::Saved& kept = saved(std::min(joint.inputs + output, joint.edges.size()), "output");
+  if (!is_grad_enabled() || !is_floating_point(kept.values.dtype())) return restore(kept, nullptr);
+  // The joint cannot hold its ports, which hold it. Another port to the same output does as well.
+  return restore(
+      kept,
+      detail::Ref<detail::Node>::make<detail::Port>(joint, output, detail::array_of(kept.values)).get());
+}
+
+const detail::Saved& Backward::saved(size_t slot, const char* role) const {
   GRADUS_CHECK(
       !node_.released,
       "backward of {}: the graph has already run once and freed its saved values; to run it a second "
@@ -80,12 +100,17 @@ Tensor Backward::restore(size_t slot, detail::Node* source, const char* role) co
   const detail::Array& values = detail::array_of(saved.values);
   GRADUS_CHECK(values.storage().version() == saved.version,
                "backward of {}: its {} {} was changed in place after the op ran (version {}, now {}); call "
-               "backward before the write or the optimizer's step, or write to a clone()",
+               "backward before the write or the optimizer's step, or clone() the value before the op or the "
+               "write",
                node_.name, role, values.shape(), saved.version, values.storage().version());
+  return saved;
+}
+
+Tensor Backward::restore(const detail::Saved& saved, detail::Node* source) const {
   if (watch_ == nullptr && (source == nullptr || !is_grad_enabled())) return saved.values;
 
   // This pass is being recorded, so the values take their old place in the graph.
-  Tensor tensor = detail::wrap(values);
+  Tensor tensor = detail::values_of(saved.values);
   if (source != nullptr) detail::attach(tensor, detail::Ref<detail::Node>::share(*source));
   if (watch_ != nullptr) watch_->restored(tensor, saved);
   return tensor;
@@ -119,23 +144,6 @@ void Backward::give(size_t input, Tensor gradient) {
 
 void Backward::declare_piecewise_constant() {
   if (watch_ != nullptr) watch_->declare_piecewise_constant();
-}
-
-Tensor& detail::running_gradient(Backward& backward, size_t input, DType dtype) {
-  Route& route = backward.route(input);
-  const Node& source = *backward.node_.edges[input].node;
-  route.given = true;
-  route.part = &backward.grad();
-  Tensor& sum = *route.sum;
-  if (!sum.defined()) {
-    const Array& grad = array_of(backward.grad());
-    const Dims order =
-        grad.dim() == source.shape.size() ? grad.memory_order() : all_dims(source.shape.size());
-    sum = wrap(kernels::filled(kernels::empty(source.shape, order, dtype, source.device), 0));
-  }
-  if (promote_types(sum.dtype(), dtype) != sum.dtype()) sum = sum.to(dtype);
-  if (!may_add_to(sum)) sum = sum.clone();
-  return sum;
 }
 
 }  // namespace gradus

@@ -42,11 +42,18 @@ void detail::fail_undefined(const char* op) {
   fail("{}: the tensor is undefined, as Tensor{{}} is, or a grad() that no backward pass has reached", op);
 }
 
-bool detail::is_disposable(const Tensor& tensor) {
+bool detail::holds_memory_alone(const Tensor& tensor) {
   const TensorState& state = state_of(tensor);
   const Storage& storage = state.array.storage();
-  return state.has_one_owner() && !state.node && storage.has_one_owner() && !storage.is_borrowed() &&
+  // A view holds its base, though nothing else may reach that.
+  const bool has_idle_base =
+      state.base && state.base->has_one_owner() && &state.base->array.storage() == &storage;
+  return state.has_one_owner() && storage.owners() == 1 + int64_t{has_idle_base} && !storage.is_borrowed() &&
          state.array.is_dense();
+}
+
+bool detail::is_disposable(const Tensor& tensor) {
+  return !state_of(tensor).node && holds_memory_alone(tensor);
 }
 
 void detail::convert_in_place(const Tensor& leaf, DType dtype, Device device) {
@@ -92,6 +99,7 @@ void* Tensor::checked_data(const char* op, DType dtype) const {
   const Array& values = array(op);
   GRADUS_CHECK(values.dtype() == dtype, "{}: the tensor is {}, not {}", op, values.dtype(), dtype);
   detail::note_read(*this);
+  values.storage().expose();
   return values.data();
 }
 
@@ -133,6 +141,10 @@ Tensor Tensor::requires_grad_(bool requires_grad) const {
                "requires_grad_: this {} tensor cannot have a gradient; convert it with to(DType::Float32)",
                dtype());
   state.requires_grad = requires_grad;
+  if (state.base) {  // a leaf is a base itself
+    state.stand_in_tie = state.base->stand_in_tie;
+    state.base = {};
+  }
   detail::GradSink& sink = own_sink(state);
   requires_grad ? sink.start_collecting(state.array) : sink.stop_collecting();
   return *this;

@@ -2,6 +2,7 @@
 
 #include <gradus/core/array.h>
 #include <gradus/core/error.h>
+#include <gradus/core/process_mutex.h>
 #include <gradus/core/scalar.h>
 
 #include <functional>
@@ -10,6 +11,7 @@
 namespace gradus {
 
 class Subscript;
+class Subscripts;
 class Tensor;
 class TensorOrScalar;
 struct NormOptions;
@@ -22,6 +24,13 @@ namespace detail {
 
 class Node;
 
+/// How a view came about. Of a view's view, the later of the two kinds holds.
+enum class ViewKind : uint8_t {
+  Strided,     ///< by an op of ours, so that its strides say all about its gradient
+  OfUsersOp,   ///< by an op that gave its input's memory a gradient of its own
+  Unrecorded,  ///< under NoGrad, from a tensor that requires a gradient
+};
+
 /// What the copies of one Tensor share.
 struct TensorState final : RefCounted {
   explicit TensorState(Array values) : array(std::move(values)) {}
@@ -31,12 +40,23 @@ struct TensorState final : RefCounted {
   Ref<Node> node;  ///< the op that made this, or a leaf; null if it never required a gradient
   bool requires_grad = false;
   bool owns_grad = false;  ///< whether `node` keeps a gradient for this tensor
-  uint64_t cut_from = 0;   ///< the `sequence` of the newest node whose values came here outside the graph
+  ViewKind view_kind = ViewKind::Strided;
+  uint64_t cut_from = 0;  ///< the `sequence` of the newest node whose values came here outside the graph
+
+  // What ties a view to its base. See internal/views.h.
+  Ref<TensorState> base;
+  std::atomic<uint32_t> writes = 0;  ///< recorded ones: those of a base, or those that a view has followed
+  ProcessMutex mutex;
+  Ref<RefCounted> stand_in_tie;
+
+  /// For `x[rows]`, until the end of its statement: writes values to those rows of `x`.
+  const std::function<void(const Tensor&)>* write_back = nullptr;
 };
 
 [[noreturn]] void fail_undefined(const char* op);
 TensorState& state_of(const Tensor& tensor, const char* op = "Tensor");
-Tensor wrap(Array values);
+const Array& array_of(const Tensor& tensor, const char* op = "Tensor");
+Tensor handle_to(Ref<TensorState> state);
 
 }  // namespace detail
 
@@ -68,9 +88,11 @@ class Tensor {
   Tensor() = default;
   Tensor(const Tensor&) = default;
   Tensor(Tensor&&) noexcept = default;
-  /// Rebinds the handle. `x[0] = y` would change nothing, and so does not compile: write `x[0].copy_(y)`.
+  /// Rebinds a named handle, as in Python, and changes no values.
   Tensor& operator=(const Tensor&) & = default;
   Tensor& operator=(Tensor&&) & noexcept = default;
+  /// `x[...] = values` writes to `x`, converting and broadcasting. So does assigning to any unnamed view.
+  void operator=(const TensorOrScalar& values) &&;
   ~Tensor() = default;
 
   bool defined() const { return static_cast<bool>(state_); }  ///< false for `Tensor{}`
@@ -161,25 +183,61 @@ class Tensor {
     }
   }
 
-  // In-place writes, as in ops/in_place.h.
-
+  /// @name Writes in place
+  /// Each does what the op without the underscore does, keeps the dtype, and returns this tensor. They are
+  /// recorded, and reach all views of the same memory. ops/writes/in_place.h has the rules. @{
   Tensor copy_(const Tensor& source) const;  ///< overwrites the values, converting and broadcasting
   Tensor fill_(const Scalar& value) const;   ///< sets every element
   Tensor zero_() const;                      ///< sets every element to 0
-  const Tensor& operator+=(const TensorOrScalar& other) const;  ///< adds in place
-  const Tensor& operator-=(const TensorOrScalar& other) const;  ///< subtracts in place
-  const Tensor& operator*=(const TensorOrScalar& other) const;  ///< multiplies in place
-  const Tensor& operator/=(const TensorOrScalar& other) const;  ///< divides in place
+  Tensor add_(const TensorOrScalar& other) const;
+  Tensor sub_(const TensorOrScalar& other) const;
+  Tensor mul_(const TensorOrScalar& other) const;
+  Tensor div_(const TensorOrScalar& other) const;
+  Tensor pow_(const TensorOrScalar& exponent) const;
+  Tensor remainder_(const TensorOrScalar& other) const;
+  Tensor clamp_(const TensorOrScalar& min, const TensorOrScalar& max) const;
+  Tensor clamp_min_(const TensorOrScalar& min) const;
+  Tensor clamp_max_(const TensorOrScalar& max) const;
+  Tensor neg_() const;
+  Tensor abs_() const;
+  Tensor sqrt_() const;
+  Tensor exp_() const;
+  Tensor log_() const;
+  Tensor relu_() const;
+  Tensor sigmoid_() const;
+  Tensor tanh_() const;
+  Tensor tril_(Integer diagonal = 0) const;
+  Tensor triu_(Integer diagonal = 0) const;
+  Tensor masked_fill_(const Tensor& mask, const Scalar& value) const;
+  Tensor index_add_(Integer dim, const Tensor& index, const Tensor& source) const;
+  Tensor index_copy_(Integer dim, const Tensor& index, const Tensor& source) const;
+  Tensor index_fill_(Integer dim, const Tensor& index, const Scalar& value) const;
+  Tensor index_put_(const std::vector<Subscript>& subscripts, const TensorOrScalar& values) const;
+  Tensor scatter_(Integer dim, const Tensor& index, const TensorOrScalar& source) const;
+  Tensor scatter_add_(Integer dim, const Tensor& index, const TensorOrScalar& source) const;
+
+  // The second of each pair serves `x[rows] += y`, where `x[rows]` is a copy that must go back into `x`.
+  const Tensor& operator+=(const TensorOrScalar& other) const& { return add_(other), *this; }
+  Tensor operator+=(const TensorOrScalar& other) && { return add_(other).written_back(); }
+  const Tensor& operator-=(const TensorOrScalar& other) const& { return sub_(other), *this; }
+  Tensor operator-=(const TensorOrScalar& other) && { return sub_(other).written_back(); }
+  const Tensor& operator*=(const TensorOrScalar& other) const& { return mul_(other), *this; }
+  Tensor operator*=(const TensorOrScalar& other) && { return mul_(other).written_back(); }
+  const Tensor& operator/=(const TensorOrScalar& other) const& { return div_(other), *this; }
+  Tensor operator/=(const TensorOrScalar& other) && { return div_(other).written_back(); }
+  const Tensor& operator%=(const TensorOrScalar& other) const& { return remainder_(other), *this; }
+  Tensor operator%=(const TensorOrScalar& other) && { return remainder_(other).written_back(); }
+  /// @}
 
   /// @name The common ops as methods
   /// The free functions of the same names describe them. @{
   /// A view of one row: `select(x, 0, index)`.
-  Tensor operator[](int64_t index) const;
-  void operator[](detail::BoolOrFraction auto) const = delete;  // an index must be an integer
+  template <std::convertible_to<int64_t> Index>
+  requires(!detail::BoolOrFraction<Index>) Tensor operator[](Index index) const {
+    return select(0, static_cast<int64_t>(index));
+  }
   /// NumPy's reading: `x[mask]`, `x[{0, Range{1, 5}, ellipsis}]`. See `index`.
-  Tensor operator[](const Subscript& subscript) const;
-  /// The same with several subscripts.
-  Tensor operator[](std::initializer_list<Subscript> subscripts) const;
+  Tensor operator[](const Subscripts&& subscripts) const;
   Tensor reshape(const Shape& shape) const;
   Tensor view(const Shape& shape) const;
   Tensor flatten(Integer start_dim = 0, Integer end_dim = -1) const;
@@ -248,6 +306,7 @@ class Tensor {
   Tensor masked_fill(const Tensor& mask, const Scalar& value) const;
   Tensor tril(Integer diagonal = 0) const;
   Tensor triu(Integer diagonal = 0) const;
+  Tensor diagonal(Integer offset = 0, Integer dim1 = 0, Integer dim2 = 1) const;
   Tensor flip(const Dims& dims) const;
   Tensor repeat(const Shape& repeats) const;
   std::vector<Tensor> chunk(Integer chunks, Integer dim = 0) const;
@@ -257,9 +316,11 @@ class Tensor {
   /// @}
  private:
   friend detail::TensorState& detail::state_of(const Tensor& tensor, const char* op);
-  friend Tensor detail::wrap(detail::Array values);
+  friend const detail::Array& detail::array_of(const Tensor& tensor, const char* op);
+  friend Tensor detail::handle_to(detail::Ref<detail::TensorState> state);
 
-  const detail::Array& array(const char* op) const { return detail::state_of(*this, op).array; }
+  const detail::Array& array(const char* op) const { return detail::array_of(*this, op); }
+  Tensor written_back() const;
   Scalar only_element() const;
   void copy_to_host(void* destination, DType dtype) const;
   void* checked_data(const char* op, DType dtype) const;
@@ -274,27 +335,36 @@ using TensorMap = std::map<std::string, Tensor>;
 
 namespace detail {
 
+/// Gives a view a new node if its base has been written to.
+void follow_base(TensorState& view);
+
 inline TensorState& state_of(const Tensor& tensor, const char* op) {
   if (!tensor.defined()) fail_undefined(op);
+  if (tensor.state_->base) follow_base(*tensor.state_);
   return *tensor.state_;
 }
 
 /// The values of `tensor`. Throws in the name of `op` if it is undefined.
-inline const Array& array_of(const Tensor& tensor, const char* op = "Tensor") {
-  return state_of(tensor, op).array;
+inline const Array& array_of(const Tensor& tensor, const char* op) {
+  if (!tensor.defined()) fail_undefined(op);
+  return tensor.state_->array;
+}
+
+inline Tensor handle_to(Ref<TensorState> state) {
+  Tensor tensor;
+  tensor.state_ = std::move(state);
+  return tensor;
 }
 
 /// A new tensor of `values`, outside any graph.
-inline Tensor wrap(Array values) {
-  Tensor tensor;
-  tensor.state_ = Ref<TensorState>::make(std::move(values));
-  return tensor;
-}
+inline Tensor wrap(Array values) { return handle_to(Ref<TensorState>::make(std::move(values))); }
 
 /// `detach` for a value whose slope an op accounts for itself, and which therefore has not escaped the graph.
 inline Tensor values_of(const Tensor& tensor) { return wrap(array_of(tensor)); }
 
-/// Whether `tensor` is the only way to reach its memory, so that overwriting it harms nobody.
+/// Whether `tensor` is dense, and the only way to reach its memory.
+bool holds_memory_alone(const Tensor& tensor);
+/// Whether it is also outside the graph, so that overwriting it harms nobody.
 bool is_disposable(const Tensor& tensor);
 
 /// Changes the dtype and device of a leaf and of its gradient, for all of its handles at once.

@@ -147,6 +147,13 @@ Array Array::unsqueezed(int64_t dim) const {
   return result;
 }
 
+Array Array::without_repeats() const {
+  Shape shape = shape_;
+  for (int64_t i = 0; i < dim(); ++i)
+    if (strides_[i] == 0) shape[i] = std::min<int64_t>(shape[i], 1);
+  return view(shape, strides_);
+}
+
 Strides Array::broadcast_strides(const Shape& shape) const {
   Strides strides = shape;
   const int64_t lead = shape.size() - dim();

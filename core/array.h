@@ -66,6 +66,8 @@ class Array {
   Array selected(int64_t dim, int64_t index) const;
   Array unsqueezed(int64_t dim) const;
   Array expanded(const Shape& shape) const { return view(shape, broadcast_strides(shape)); }
+  /// With size 1 in each dimension that is expanded.
+  Array without_repeats() const;
   /// The same elements in row-major order under a new shape, if strides can express that.
   std::optional<Array> reshaped(const Shape& shape) const;
 

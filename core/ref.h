@@ -24,6 +24,7 @@ class RefCounted {
   static void operator delete(void* object, std::align_val_t to) noexcept { ::operator delete(object, to); }
 
   bool has_one_owner() const { return owners_.load(std::memory_order_acquire) == 1; }
+  int64_t owners() const { return owners_.load(std::memory_order_acquire); }
   void add_owner() { owners_.fetch_add(1, std::memory_order_relaxed); }
 
   void drop_owner() noexcept {

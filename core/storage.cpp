@@ -7,6 +7,7 @@
 
 #include <cstdlib>
 #include <cstring>
+#include <memory>
 
 namespace gradus::detail {
 namespace {
@@ -87,6 +88,14 @@ Ref<Storage> cached_storage(size_t bytes) {
 }
 
 }  // namespace
+
+Ref<RefCounted> Storage::tie_for_stand_ins() {
+  if (RefCounted* none = nullptr; stand_in_tie_ == none) {
+    auto made = std::make_unique<RefCounted>();
+    if (stand_in_tie_.compare_exchange_strong(none, made.get())) static_cast<void>(made.release());
+  }
+  return Ref<RefCounted>::share(*stand_in_tie_);
+}
 
 Ref<Storage> host_storage(size_t bytes) {
   const bool fits_inline = bytes <= (kReuseMemory ? InlineStorage::kCapacity : 0);

@@ -35,6 +35,13 @@ inline void map(Formula formula, std::initializer_list<Operand> operands, const 
   backend(out).map(formula, out.dtype(), operands, out);
 }
 
+/// The dtype in which a scatter of `x` works on `out`. 16-bit floats are summed in a wide copy, unless that
+/// would cost far more than the write itself.
+inline DType scatter_dtype(const Indexing& indexing, const Array& x, const Array& out) {
+  const bool widens = !indexing.overwrites && is_floating_point(out.dtype()) && x.numel() >= out.numel() / 8;
+  return widens ? detail::compute_type(out.dtype()) : out.dtype();
+}
+
 /// Lets a kernel that writes only one layout and dtype fill any array: it writes to `*this`,
 /// which is the target itself wherever that fits, and then calls `commit`.
 class DenseOutput {

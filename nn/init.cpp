@@ -1,8 +1,8 @@
 #include <gradus/core/internal/check.h>
 #include <gradus/kernels/float_format.h>
 #include <gradus/nn/init.h>
-#include <gradus/ops/in_place.h>
 #include <gradus/ops/random/random.h>
+#include <gradus/ops/writes/in_place.h>
 
 #include <algorithm>
 #include <cmath>

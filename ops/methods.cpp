@@ -4,11 +4,6 @@
 
 namespace gradus {
 
-Tensor Tensor::operator[](int64_t index) const { return gradus::select(*this, 0, index); }
-Tensor Tensor::operator[](const Subscript& subscript) const { return index(*this, {subscript}); }
-Tensor Tensor::operator[](std::initializer_list<Subscript> subscripts) const {
-  return index(*this, subscripts);
-}
 Tensor Tensor::reshape(const Shape& shape) const { return gradus::reshape(*this, shape); }
 Tensor Tensor::view(const Shape& shape) const { return gradus::view(*this, shape); }
 Tensor Tensor::flatten(Integer start_dim, Integer end_dim) const {
@@ -106,6 +101,9 @@ Tensor Tensor::masked_fill(const Tensor& mask, const Scalar& value) const {
 }
 Tensor Tensor::tril(Integer diagonal) const { return gradus::tril(*this, diagonal); }
 Tensor Tensor::triu(Integer diagonal) const { return gradus::triu(*this, diagonal); }
+Tensor Tensor::diagonal(Integer offset, Integer dim1, Integer dim2) const {
+  return gradus::diagonal(*this, offset, dim1, dim2);
+}
 Tensor Tensor::flip(const Dims& dims) const { return gradus::flip(*this, dims); }
 Tensor Tensor::repeat(const Shape& repeats) const { return gradus::repeat(*this, repeats); }
 std::vector<Tensor> Tensor::chunk(Integer chunks, Integer dim) const {

@@ -14,7 +14,6 @@
 #include <gradus/ops/functional/checkpoint.h>
 #include <gradus/ops/functional/derivatives.h>
 #include <gradus/ops/functional/gradcheck.h>
-#include <gradus/ops/in_place.h>
 #include <gradus/ops/indexing/embedding.h>
 #include <gradus/ops/indexing/gather.h>
 #include <gradus/ops/indexing/sort.h>
@@ -41,3 +40,4 @@
 #include <gradus/ops/windows/conv.h>
 #include <gradus/ops/windows/interpolate.h>
 #include <gradus/ops/windows/pool.h>
+#include <gradus/ops/writes/in_place.h>

@@ -1,6 +1,6 @@
 #include <gradus/ops/elementwise/arithmetic.h>
 #include <gradus/ops/elementwise/unary.h>
-#include <gradus/ops/in_place.h>
+#include <gradus/ops/writes/in_place.h>
 #include <gradus/optim/adagrad.h>
 #include <gradus/optim/internal/update_each.h>
 

@@ -1,7 +1,7 @@
 #include <gradus/ops/elementwise/arithmetic.h>
 #include <gradus/ops/elementwise/compare.h>
 #include <gradus/ops/elementwise/unary.h>
-#include <gradus/ops/in_place.h>
+#include <gradus/ops/writes/in_place.h>
 #include <gradus/optim/internal/update_each.h>
 #include <gradus/optim/rmsprop.h>
 

@@ -34,12 +34,10 @@ Tensor checked_seed(const char* caller, const Tensor& output, const Tensor& seed
 
 Engine::Engine(const char* caller, std::span<const Tensor> outputs, std::span<const Tensor> seeds,
                const BackwardOptions& options)
-    : mode_(options.create_graph),
-      retain_graph_(options.retain_graph || options.create_graph),
-      outputs_(outputs.begin(), outputs.end()) {
+    : mode_(options.create_graph), retain_graph_(options.retain_graph || options.create_graph) {
   for (size_t i = 0; i < outputs.size(); ++i) {
     Tensor seed = checked_seed(caller, outputs[i], seeds.empty() ? Tensor{} : seeds[i]);
-    const size_t task = task_of(*state_of(outputs[i]).node);
+    const size_t task = task_of(*roots_.emplace_back(state_of(outputs[i]).node));
     accumulate(tasks_[task].grad, std::move(seed));
   }
   if (EscapeWatch* const outer = unwatched_.suspended())
@@ -132,8 +130,7 @@ std::vector<Tensor> Engine::run_for(std::span<const Tensor> inputs, bool allow_u
       gradient = wrap(kernels::filled(kernels::empty_like(values), 0));
     if (!gradient.defined() || gradient.requires_grad()) continue;
     gradient = with_own_memory(std::move(gradient), values.memory_order());
-    if (!is_grad_enabled() && !outputs_.empty())
-      state_of(gradient).cut_from = state_of(outputs_[0]).node->sequence;
+    if (!is_grad_enabled() && !roots_.empty()) state_of(gradient).cut_from = roots_[0]->sequence;
   }
   return gradients;
 }
@@ -141,6 +138,10 @@ std::vector<Tensor> Engine::run_for(std::span<const Tensor> inputs, bool allow_u
 void Engine::run_tasks(bool into_sinks) {
   for (const size_t index : order_) {
     Task& task = tasks_[index];
+    if (task.node->role == Role::Joint) {
+      if (auto grads = joint_grads_.extract(index)) run_closure(task, grads.mapped());
+      continue;
+    }
     Tensor grad = std::move(task.grad);
     if (!grad.defined()) continue;
     if (grad.dtype() != task.node->dtype) grad = grad.to(task.node->dtype);  // a running sum may be wider
@@ -158,19 +159,24 @@ void Engine::run_tasks(bool into_sinks) {
       continue;
     }
     if (sink != nullptr || task.is_goal) deliver(grad);
-    run_closure(task, std::move(grad));
+    task.node->role == Role::Port ? pass_to_joint(task, std::move(grad)) : run_closure(task, {&grad, 1});
   }
 }
 
-void Engine::run_closure(const Task& task, Tensor grad) {
-  routes_.clear();
+void Engine::pass_to_joint(const Task& task, Tensor grad) {
+  std::vector<Tensor>& grads = joint_grads_[inputs_of(task)[0]];
+  grads.resize(static_cast<const JointNode&>(task.node->op_node()).outputs.size());
+  accumulate(grads[static_cast<const Port*>(task.node)->index], std::move(grad));
+}
+
+void Engine::run_closure(const Task& task, std::span<Tensor> grads) {
   for (const size_t input : inputs_of(task)) {
     const bool is_wanted = input != kNoTask && (tasks_[input].is_goal || tasks_[input].leads_to_goal);
     routes_.push_back({.sum = is_wanted ? &tasks_[input].grad : nullptr});
   }
-  Backward backward(*task.node, std::move(grad), routes_);
+  Backward backward(*task.node, grads, routes_);
   if (task.node->trust != Trust::Library && is_grad_enabled()) {
-    EscapeWatch watch(*task.node, backward.grad(), EscapeWatch::Of::Closure);
+    EscapeWatch watch(*task.node, grads, EscapeWatch::Of::Closure);
     backward.watch_ = &watch;
     run_observed(*task.node, backward, routes_);
   } else {
@@ -180,6 +186,7 @@ void Engine::run_closure(const Task& task, Tensor grad) {
     GRADUS_CHECK(routes_[i].given || routes_[i].sum == nullptr,
                  "backward of {}: the closure gave no gradient for input {}, which requires one",
                  task.node->name, i);
+  routes_.clear();
   if (!retain_graph_) task.node->release_saved_values();
 }
 

@@ -41,16 +41,18 @@ class Engine {
   void discover(const Goals* goals);
   void schedule();
   void run_tasks(bool into_sinks);
-  void run_closure(const Task& task, Tensor grad);
+  void pass_to_joint(const Task& task, Tensor grad);
+  void run_closure(const Task& task, std::span<Tensor> grads);
 
   Unwatched unwatched_;
   GradMode mode_;
   Autocast no_autocast_{std::nullopt};
   bool retain_graph_;
-  std::vector<Tensor> outputs_;  // keep the graph alive
+  std::vector<Ref<Node>> roots_;  // keep the graph alive
   std::vector<Task> tasks_;
   std::vector<size_t> edge_tasks_;
   std::unordered_map<const Node*, size_t> shared_tasks_;
+  std::unordered_map<size_t, std::vector<Tensor>> joint_grads_;  // by task, and then by output
   std::vector<size_t> order_;
   std::vector<Route> routes_;
 };

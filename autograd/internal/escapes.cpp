@@ -1,5 +1,6 @@
 #include <gradus/autograd/internal/escapes.h>
 #include <gradus/autograd/internal/library_ops.h>
+#include <gradus/autograd/internal/views.h>
 #include <gradus/core/internal/check.h>
 
 #include <algorithm>
@@ -37,6 +38,7 @@ Tensor detached(const Tensor& x) {
   const TensorState& state = state_of(x, "detach");
   Tensor result = wrap(state.array);
   state_of(result).cut_from = origin_of(state);
+  state_of(result).stand_in_tie = (state.base ? *state.base : state).stand_in_tie;
   if (watch != nullptr) watch->cut(x, result);
   return result;
 }
@@ -59,7 +61,13 @@ bool may_have_escaped(const Tensor& x, const Tensor& y) {
   return state_of(y).cut_from >= since || std::min(last_reading.origin, last_reading.time) >= since;
 }
 
-void distrust(Node& node, OpInputs inputs, bool may_hold_reals) {
+void distrust(Node& node, OpInputs inputs, std::span<const Tensor> outputs, bool may_hold_reals) {
+  for (const Tensor& output : outputs)
+    for (const auto& [input, is_saved] : inputs)
+      if (input->defined() && output.requires_grad() &&
+          &array_of(*input).storage() == &array_of(output).storage())
+        as_view_of(*input, output, ViewKind::OfUsersOp);
+
   const auto is_input = [&](uint64_t origin) {
     return origin != 0 && std::ranges::any_of(node.edges, [&](const Edge& edge) {
              return edge.node && edge.node->sequence == origin;
@@ -77,13 +85,14 @@ void distrust(Node& node, OpInputs inputs, bool may_hold_reals) {
   if (watch != nullptr) watch->delegated(node);
 }
 
-EscapeWatch::EscapeWatch(const Node& node, const Tensor& grad, Of subject)
+EscapeWatch::EscapeWatch(const Node& node, std::span<const Tensor> grads, Of subject)
     : node_(node),
-      grad_(grad),
+      grads_(grads),
       subject_(subject),
       outer_watch_(watch),
-      start_(last_sequence = std::max(last_sequence, node.sequence) + 1),
-      arguments_{grad} {
+      start_(last_sequence = std::max(last_sequence, node.sequence) + 1) {
+  for (const Tensor& grad : grads)
+    if (grad.defined()) arguments_.push_back(grad);
   if (subject == Of::Closure)  // what a hook captures is a constant to it
     for (const Edge& edge : node.edges)
       if (edge.node) oldest_input_ = std::min(oldest_input_, edge.node->sequence);
@@ -106,9 +115,13 @@ void EscapeWatch::cut_inputs() {
     if (edge.node) cut_.push_back(edge.node);
 }
 
+bool EscapeWatch::is_grad(const Tensor& x) const {
+  return std::ranges::any_of(grads_, [&](const Tensor& grad) { return x.is_same(grad); });
+}
+
 // If so, `cut_` has their nodes.
 bool EscapeWatch::holds_cut_values(const Tensor& x) {
-  if (!x.defined() || !is_floating_point(x.dtype()) || x.is_same(grad_)) return false;
+  if (!x.defined() || !is_floating_point(x.dtype()) || is_grad(x)) return false;
   const TensorState& state = state_of(x);
   if (state.cut_from >= start_) return true;
   const bool is_from_forward = state.cut_from >= oldest_input_ && state.cut_from <= node_.sequence;
@@ -178,19 +191,27 @@ bool EscapeWatch::stems_from(const Node& node, const Node* origin) const {
 }
 
 EscapeWatch::Nodes EscapeWatch::escaped_into(const Tensor& gradient) {
-  if (gradient.is_same(grad_)) return {};
+  if (is_grad(gradient)) return {};
   Nodes escaped = read_;
   const bool trusts_captures =
       subject_ == Of::Hook || node_.trust != Trust::UserCaptures || is_written_in_ops_;
   if (!trusts_captures) cut_inputs();
   if (holds_cut_values(gradient) || !trusts_captures) escaped.insert(escaped.end(), cut_.begin(), cut_.end());
 
-  const Ref<Node> grad_node = grad_.requires_grad() ? state_of(grad_).node : Ref<Node>();
+  Nodes grad_nodes;
+  bool has_constant_grad = false;
+  for (const Tensor& grad : grads_) {
+    if (!grad.defined()) continue;
+    grad.requires_grad() ? grad_nodes.push_back(state_of(grad).node) : void(has_constant_grad = true);
+  }
   if (is_piecewise_constant_)
-    std::erase_if(escaped, [&](const Ref<Node>& node) { return !stems_from(*node, grad_node.get()); });
-  // A closure's result is linear in its gradient, and so is zero if it does not depend on that.
-  if (subject_ == Of::Closure && grad_node && !gradient.requires_grad() && !is_zero(gradient))
-    escaped.push_back(grad_node);
+    std::erase_if(escaped, [&](const Ref<Node>& node) {
+      return std::ranges::none_of(grad_nodes,
+                                  [&](const Ref<Node>& grad) { return stems_from(*node, grad.get()); });
+    });
+  // A closure's result is linear in its gradients, and so is zero if it depends on none.
+  if (subject_ == Of::Closure && !has_constant_grad && !gradient.requires_grad() && !is_zero(gradient))
+    escaped.insert(escaped.end(), grad_nodes.begin(), grad_nodes.end());
   return escaped;
 }
 

@@ -26,7 +26,7 @@ class EscapeWatch final : private Observer {
  public:
   enum class Of : uint8_t { Closure, Hook };
 
-  EscapeWatch(const Node& node, const Tensor& grad, Of subject);
+  EscapeWatch(const Node& node, std::span<const Tensor> grads, Of subject);
   ~EscapeWatch() override;
 
   /// The closure has asked for `saved`, and gets `x`.
@@ -47,6 +47,7 @@ class EscapeWatch final : private Observer {
   using Nodes = std::vector<Ref<Node>>;
 
   void op_ran(const char* op, OpInputs inputs, const Tensor& output) override;
+  bool is_grad(const Tensor& x) const;
   bool holds_cut_values(const Tensor& x);
   void cut_inputs();
   void read_cuts();
@@ -54,13 +55,13 @@ class EscapeWatch final : private Observer {
   Nodes escaped_into(const Tensor& gradient);
 
   const Node& node_;
-  const Tensor& grad_;
+  std::span<const Tensor> grads_;  // of each output; one that the pass has not reached is undefined
   Of subject_;
   EscapeWatch* outer_watch_;
   uint64_t start_;  // later nodes, and later cuts, are the closure's
   uint64_t oldest_input_ = UINT64_MAX;
   uint64_t no_grad_scopes_ = no_grad_scopes;
-  std::vector<Tensor> arguments_;  // the gradient, and the saved values that were asked for
+  std::vector<Tensor> arguments_;  // the gradients, and the saved values that were asked for
   Nodes cut_;
   Nodes read_;
   size_t cuts_read_ = 0;

@@ -95,7 +95,7 @@ Tensor GradSink::run_hooks(const Node& node, Tensor gradient) const {
   lock.unlock();
   for (const auto& [id, hook] : hooks) {
     std::optional<EscapeWatch> watch;
-    if (is_grad_enabled()) watch.emplace(node, gradient, EscapeWatch::Of::Hook);
+    if (is_grad_enabled()) watch.emplace(node, std::span(&gradient, 1), EscapeWatch::Of::Hook);
     Tensor replacement = (*hook)(gradient);
     if (!replacement.defined()) continue;
     GRADUS_CHECK(replacement.shape() == node.shape && replacement.dtype() == node.dtype &&

@@ -58,8 +58,13 @@ void gather_elements(const Indexing& indexing, const Array& x, const Array& inde
   });
 }
 
+// The type that elements of T are added in.
+template <class T>
+using Wide =
+    std::conditional_t<kIsHalf<T>, float, std::conditional_t<std::is_floating_point_v<T>, T, int64_t>>;
+
 // Threads share out the other dimensions, so each sum has one thread and one order.
-template <class T, bool kOverwrites>
+template <class From, class T, bool kOverwrites>
 void scatter_elements(const Indexing& indexing, const Array& x, const Array& index, const Array& out) {
   const int64_t dim = indexing.dim;
   Shape others = x.shape();
@@ -73,27 +78,29 @@ void scatter_elements(const Indexing& indexing, const Array& x, const Array& ind
   for_runs(loop, is_along_rows ? 4 : run, length, [&](const Loop::Offsets& offsets, int64_t count) {
     T* const to = out.data<T>() + offsets[kIndexed];
     for (int64_t along = 0; along < length; ++along) {
-      const T* const from = x.data<T>() + offsets[kDirect] + along * x.stride(dim);
+      const From* const from = x.data<From>() + offsets[kDirect] + along * x.stride(dim);
       const int64_t* const indices = index.data<int64_t>() + offsets[kIndex] + along * index.stride(dim);
-      if (is_row_move(level)) {
-        const int64_t position = checked(indexing, *indices, out.size(dim));
-        if (position == kIgnored) continue;
-        T* const row = to + position * out.stride(dim);
-        if constexpr (kOverwrites) {
-          std::copy_n(from, count, row);
-        } else {
-          for_vectors<T>(count, [&](int64_t i, auto part) GRADUS_INLINE {
-            store(load(row + i, part) + load(from + i, part), row + i, part);
-          });
+      if constexpr (std::is_same_v<From, T>) {
+        if (is_row_move(level)) {
+          const int64_t position = checked(indexing, *indices, out.size(dim));
+          if (position == kIgnored) continue;
+          T* const row = to + position * out.stride(dim);
+          if constexpr (kOverwrites) {
+            std::copy_n(from, count, row);
+          } else {
+            for_vectors<T>(count, [&](int64_t i, auto part) GRADUS_INLINE {
+              store(load(row + i, part) + load(from + i, part), row + i, part);
+            });
+          }
+          continue;
         }
-        continue;
       }
       for (int64_t i = 0; i < count; ++i) {
         const int64_t position = checked(indexing, indices[i * level.stride[kIndex]], out.size(dim));
         if (position == kIgnored) continue;
         T& target = to[i * level.stride[kIndexed] + position * out.stride(dim)];
-        const T value = from[i * level.stride[kDirect]];
-        target = kOverwrites ? value : static_cast<T>(target + value);
+        const From value = from[i * level.stride[kDirect]];
+        target = convert<T>(kOverwrites ? value : static_cast<From>(convert<From>(target) + value));
       }
     }
   });
@@ -123,14 +130,19 @@ void CpuBackend::gather(const Indexing& indexing, const Array& x, const Array& i
 
 void CpuBackend::scatter_add(const Indexing& indexing, const Array& x, const Array& index, const Array& out) {
   if (x.numel() == 0) return;
-  const DType dtype = indexing.overwrites ? out.dtype() : compute_type(out.dtype());
-  const Array values = x.dtype() == dtype ? x : contiguous(x, dtype);
-  if (indexing.overwrites)
-    return with_bits_of(
-        dtype, [&]<class T>(T /*type*/) { scatter_elements<T, true>(indexing, values, index, out); });
+  if (indexing.overwrites) {
+    const Array values = x.dtype() == out.dtype() ? x : contiguous(x, out.dtype());
+    return with_bits_of(out.dtype(), [&]<class T>(T /*type*/) {
+      scatter_elements<T, T, true>(indexing, values, index, out);
+    });
+  }
+  const DType wide = compute_type(out.dtype());
+  const Array values = x.dtype() == wide ? x : contiguous(x, wide);
+  const DType dtype = scatter_dtype(indexing, x, out);
   const Array sums = out.dtype() == dtype ? out : dense(out, out.memory_order(), dtype);
-  with_compute_type(dtype,
-                    [&]<class T>(T /*type*/) { scatter_elements<T, false>(indexing, values, index, sums); });
+  with_element_type(dtype, [&]<class T>(T /*type*/) {
+    scatter_elements<Wide<T>, T, false>(indexing, values, index, sums);
+  });
   if (out.dtype() != dtype) copy(sums, out);
 }
 

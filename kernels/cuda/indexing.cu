@@ -31,11 +31,10 @@ struct Scatter {
 };
 
 // Atomics would add in a different order on each run. Instead each element of `out` has one owner,
-// which goes through the whole line in order and adds what belongs to it. To add, `sums` is the
-// memory of `out`, which then holds T.
+// which goes through the whole line in order and adds what belongs to it.
 template <class T>
 __global__ void scatter_lines(const __grid_constant__ Scatter scatter, IndexCheck check, Elements x,
-                              const int64_t* index, Elements out, T* sums) {
+                              const int64_t* index, Elements out) {
   for (const int64_t job : thread_range(scatter.starts.count() * scatter.owners)) {
     const int64_t owner = job / scatter.line_count;
     const Offsets<3> start = scatter.starts.at(job - owner * scatter.starts.count());
@@ -44,10 +43,7 @@ __global__ void scatter_lines(const __grid_constant__ Scatter scatter, IndexChec
       if ((position & (scatter.owners - 1)) != owner || !check.accepts(position)) continue;
       const int64_t target = start[0] + position * scatter.steps[0];
       const T value = x.load<T>(start[1] + i * scatter.steps[1]);
-      if (scatter.overwrites)
-        out.store(target, value);
-      else
-        sums[target] += value;
+      out.store(target, scatter.overwrites ? value : out.load<T>(target) + value);
     }
   }
 }
@@ -74,7 +70,7 @@ void CudaBackend::scatter_add(const Indexing& indexing, const Array& x, const Ar
                               const Array& out) {
   if (x.numel() == 0) return;
   const int64_t dim = indexing.dim;
-  const DType dtype = indexing.overwrites ? out.dtype() : detail::compute_type(out.dtype());
+  const DType dtype = scatter_dtype(indexing, x, out);
   const Array sums = out.dtype() == dtype ? out : dense(out, out.memory_order(), dtype);
   const Walk<3> starts(Loop(replaced(x.shape(), dim, 1), {sums.strides(), x.strides(), index.strides()}));
   const Scatter scatter{starts,
@@ -85,8 +81,7 @@ void CudaBackend::scatter_add(const Indexing& indexing, const Array& x, const Ar
                         indexing.overwrites};
   with_compute_type(out.dtype(), [&]<class T>(T) {
     launch(gpu_, scatter_lines<T>, threads_for(starts.count() * scatter.owners), scatter,
-           IndexCheck(gpu_, indexing, out.size(dim)), x, device_data<int64_t>(index), sums,
-           device_data<T>(sums));
+           IndexCheck(gpu_, indexing, out.size(dim)), x, device_data<int64_t>(index), sums);
   });
   if (out.dtype() != dtype) copy(sums, out);
 }

@@ -19,7 +19,10 @@ struct Signature {
   uint64_t versions;  // the sum over the inputs that matter to backward
 };
 
-uint64_t version_of(const Tensor& x) { return x.defined() ? array_of(x).storage().version() : 0; }
+// A recorded write may give a tensor new memory, whose version starts again.
+uint64_t version_of(const Tensor& x) {
+  return x.defined() ? array_of(x).storage().version() + (uint64_t{state_of(x).writes} << 32) : 0;
+}
 
 // Lists the ops that are recorded while it lives.
 struct Run final : Observer {
@@ -28,7 +31,7 @@ struct Run final : Observer {
     uint64_t versions = 0;
     for (const auto& [x, is_saved] : inputs)
       if (x->defined() && (is_saved || x->requires_grad())) versions += version_of(*x);
-    nodes.push_back(state_of(output).node);
+    nodes.push_back(Ref<Node>::share(state_of(output).node->op_node()));
     signatures.push_back({op, output.shape(), versions});
   }
 

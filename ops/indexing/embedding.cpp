@@ -1,6 +1,6 @@
+#include <gradus/autograd/internal/part.h>
 #include <gradus/ops/indexing/embedding.h>
 #include <gradus/ops/indexing/internal/positions.h>
-#include <gradus/ops/shape/internal/part.h>
 #include <gradus/ops/shape/views.h>
 
 namespace gradus {

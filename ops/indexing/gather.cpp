@@ -1,14 +1,15 @@
+#include <gradus/autograd/internal/write.h>
 #include <gradus/ops/creation.h>
 #include <gradus/ops/indexing/gather.h>
 #include <gradus/ops/indexing/internal/positions.h>
 #include <gradus/ops/reduce/reduce.h>
-#include <gradus/ops/shape/internal/part.h>
 #include <gradus/ops/shape/views.h>
 
 #include <algorithm>
 
 namespace gradus {
 
+using detail::Write;
 using kernels::Indexing;
 
 Tensor detail::as_index(const char* op, const Array& x, const Tensor& index) {
@@ -27,8 +28,19 @@ Array detail::Gathered::read(const Array& whole, const Tensor& index) const {
   return out;
 }
 
-void detail::Gathered::add(const Array& values, const Array& whole, const Tensor& index) const {
-  kernels::backend(whole).scatter_add(indexing, values, array_of(index), whole);
+void detail::Gathered::write(Write how, const Array& values, const Array& whole, const Tensor& index) const {
+  Indexing writing = indexing;
+  writing.overwrites = how == Write::Assign;
+  kernels::backend(whole).scatter_add(writing, values, array_of(index), whole);
+}
+
+void detail::check_indices(Indexing indexing, const Tensor& index, int64_t size) {
+  const Array distinct = array_of(index).without_repeats();
+  const Array lines = distinct.dim() > 0 ? distinct : distinct.unsqueezed(0);
+  Shape shape = lines.shape();
+  shape[indexing.dim = 0] = size;
+  Gathered{indexing}.read(
+      kernels::filled(kernels::empty({}, DType::Bool, index.device()), false).expanded(shape), wrap(lines));
 }
 
 Tensor detail::gathered(const Indexing& indexing, const Tensor& x, const Tensor& index) {
@@ -52,34 +64,41 @@ void check_index_fits(const char* op, const Shape& index, const char* role, cons
                  "{}: the index {} is larger than the {} {} in dimension {}", op, index, role, x, dim);
 }
 
-// A copy of `x` that has taken in `values`, which are shaped like `index`.
-Tensor scattered_into(const Indexing& indexing, const Tensor& x, const Tensor& index, const Tensor& values) {
-  const Array& target = array_of(x);
-  detail::check_same_device(indexing.op, target, array_of(values));
-  Array out = kernels::copied(target, kernels::empty_like(target, promote_types(x.dtype(), values.dtype())));
-  kernels::backend(out).scatter_add(indexing, array_of(values), array_of(index), out);
-  return record(indexing.op, wrap(std::move(out)), {x, saved(index), values}, [indexing](Backward& b) {
-    const Tensor& grad = b.grad();
-    if (b.wants(0)) b.give(0, indexing.overwrites ? scatter(grad, indexing.dim, b.input(1), 0) : grad);
-    if (b.wants(2)) b.give(2, detail::gathered({indexing.op, indexing.dim}, grad, b.input(1)));
-  });
-}
+// One of the writes by an index.
+struct Scatter {
+  const char* op;
+  Write how;
+  bool is_in_place;
 
-Tensor scatter_from(Indexing indexing, const Tensor& x, const Tensor& index, const TensorOrScalar& source) {
-  const char* const op = indexing.op;
+  // Writes `values`, which are shaped like `index`, to `x` or to a copy of it.
+  Tensor into(const Tensor& x, int64_t dim, const Tensor& index, const Tensor& values) const {
+    detail::check_same_device(op, array_of(x), array_of(values));
+    const DType dtype = promote_types(x.dtype(), values.dtype());
+    GRADUS_CHECK(!is_in_place || is_floating_point(x.dtype()) || !is_floating_point(dtype),
+                 "{}: the source is {}, which the {} target {} cannot hold", op, values.dtype(), x.dtype(),
+                 x.shape());
+    const Tensor target = is_in_place ? x : dtype == x.dtype() ? x.clone() : x.to(dtype);
+    const auto lines = [](const Tensor& of) { return of.dim() > 0 ? of : unsqueeze(of, 0); };
+    if (is_in_place) detail::check_indices({op, dim}, index, lines(x).size(dim));
+    detail::write_part(op, how, lines(target), lines(values), detail::Gathered{{op, dim}}, lines(index));
+    return target;
+  }
+};
+
+Tensor scatter_elements(const Scatter& scatter, const Tensor& x, int64_t dim, const Tensor& index,
+                        const TensorOrScalar& source) {
+  const char* const op = scatter.op;
   const Array& target = array_of(x, op);
   const Tensor positions = detail::as_index(op, target, index);
-  indexing.dim = wrap_dim(op, indexing.dim, target.shape());
-  check_index_fits(op, index.shape(), "input", target.shape(), indexing.dim);
+  dim = wrap_dim(op, dim, target.shape());
+  check_index_fits(op, index.shape(), "input", target.shape(), dim);
   Tensor values = source.tensor() != nullptr
                       ? *source.tensor()
                       : expand(full({}, source.number(), {x.dtype(), x.device()}), index.shape());
   check_index_fits(op, index.shape(), "source", array_of(values, op).shape(), -1);
-  if (target.dim() == 0)
-    return squeeze(scattered_into(indexing, flatten(x), flatten(positions), flatten(values)));
-  for (int64_t dim = 0; dim < target.dim(); ++dim)
-    if (values.size(dim) > index.size(dim)) values = narrow(values, dim, 0, index.size(dim));
-  return scattered_into(indexing, x, positions, values);
+  for (int64_t i = 0; i < target.dim(); ++i)
+    if (values.size(i) > index.size(i)) values = narrow(values, i, 0, index.size(i));
+  return scatter.into(x, dim, positions, values);
 }
 
 // The shape of `x`, with as many positions along `dim` as the vector `index` has.
@@ -90,6 +109,21 @@ Shape selected_shape(const char* op, const Tensor& x, int64_t dim, const Tensor&
   Shape shape = x.shape();
   shape[dim] = index.numel();
   return shape;
+}
+
+Tensor scatter_rows(const Scatter& scatter, const Tensor& x, int64_t dim, const Tensor& index,
+                    const TensorOrScalar& source) {
+  const char* const op = scatter.op;
+  const Tensor positions = detail::as_index(op, array_of(x, op), index);
+  dim = wrap_dim(op, dim, x.shape());
+  const Shape shape = selected_shape(op, x, dim, index);
+  const Tensor values = source.tensor() != nullptr
+                            ? *source.tensor()
+                            : expand(full({}, source.number(), {x.dtype(), x.device()}), shape);
+  GRADUS_CHECK(array_of(values, op).shape() == shape,
+               "{}: the input {} and the index {} need a source {}, not {}", op, x.shape(), index.shape(),
+               shape, values.shape());
+  return scatter.into(x, dim, detail::index_along(positions, dim, shape), values);
 }
 
 }  // namespace
@@ -111,21 +145,43 @@ Tensor index_select(const Tensor& x, Integer dim, const Tensor& index) {
 }
 
 Tensor scatter(const Tensor& x, Integer dim, const Tensor& index, const TensorOrScalar& source) {
-  return scatter_from({.op = "scatter", .dim = dim, .overwrites = true}, x, index, source);
+  return scatter_elements({"scatter", Write::Assign, false}, x, dim, index, source);
 }
 
 Tensor scatter_add(const Tensor& x, Integer dim, const Tensor& index, const TensorOrScalar& source) {
-  return scatter_from({"scatter_add", dim}, x, index, source);
+  return scatter_elements({"scatter_add", Write::Add, false}, x, dim, index, source);
 }
 
 Tensor index_add(const Tensor& x, Integer dim, const Tensor& index, const Tensor& source) {
-  const Tensor positions = detail::as_index("index_add", array_of(x, "index_add"), index);
-  dim = wrap_dim("index_add", dim, x.shape());
-  const Shape shape = selected_shape("index_add", x, dim, index);
-  GRADUS_CHECK(array_of(source, "index_add").shape() == shape,
-               "index_add: the input {} and the index {} need a source {}, not {}", x.shape(), index.shape(),
-               shape, source.shape());
-  return scattered_into({"index_add", dim}, x, detail::index_along(positions, dim, shape), source);
+  return scatter_rows({"index_add", Write::Add, false}, x, dim, index, source);
+}
+
+Tensor index_copy(const Tensor& x, Integer dim, const Tensor& index, const Tensor& source) {
+  return scatter_rows({"index_copy", Write::Assign, false}, x, dim, index, source);
+}
+
+Tensor index_fill(const Tensor& x, Integer dim, const Tensor& index, const Scalar& value) {
+  return scatter_rows({"index_fill", Write::Assign, false}, x, dim, index, value);
+}
+
+Tensor Tensor::scatter_(Integer dim, const Tensor& index, const TensorOrScalar& source) const {
+  return scatter_elements({"scatter_", Write::Assign, true}, *this, dim, index, source);
+}
+
+Tensor Tensor::scatter_add_(Integer dim, const Tensor& index, const TensorOrScalar& source) const {
+  return scatter_elements({"scatter_add_", Write::Add, true}, *this, dim, index, source);
+}
+
+Tensor Tensor::index_add_(Integer dim, const Tensor& index, const Tensor& source) const {
+  return scatter_rows({"index_add_", Write::Add, true}, *this, dim, index, source);
+}
+
+Tensor Tensor::index_copy_(Integer dim, const Tensor& index, const Tensor& source) const {
+  return scatter_rows({"index_copy_", Write::Assign, true}, *this, dim, index, source);
+}
+
+Tensor Tensor::index_fill_(Integer dim, const Tensor& index, const Scalar& value) const {
+  return scatter_rows({"index_fill_", Write::Assign, true}, *this, dim, index, value);
 }
 
 Tensor one_hot(const Tensor& labels, Integer num_classes) {

@@ -16,6 +16,10 @@ Tensor scatter(const Tensor& x, Integer dim, const Tensor& index, const TensorOr
 Tensor scatter_add(const Tensor& x, Integer dim, const Tensor& index, const TensorOrScalar& source);
 /// A copy of `x` with position i of `dim` of `source` added to position `index[i]`.
 Tensor index_add(const Tensor& x, Integer dim, const Tensor& index, const Tensor& source);
+/// The same, overwriting. Where an index repeats, the last position wins.
+Tensor index_copy(const Tensor& x, Integer dim, const Tensor& index, const Tensor& source);
+/// A copy of `x` with `value` at the positions of `dim` that the vector `index` lists.
+Tensor index_fill(const Tensor& x, Integer dim, const Tensor& index, const Scalar& value);
 /// An int64 tensor with a new last dimension, which is 1 at each label. With `num_classes` -1, that
 /// dimension ends at the largest label.
 Tensor one_hot(const Tensor& labels, Integer num_classes = -1);

@@ -1,34 +1,48 @@
+#include <gradus/autograd/internal/write.h>
 #include <gradus/ops/creation.h>
 #include <gradus/ops/elementwise/compare.h>
+#include <gradus/ops/indexing/internal/positions.h>
 #include <gradus/ops/indexing/internal/selection.h>
-#include <gradus/ops/shape/internal/part.h>
 #include <gradus/ops/shape/rearrange.h>
 #include <gradus/ops/shape/views.h>
 
 namespace gradus {
 namespace {
 
-using detail::Picked;
 using detail::Selection;
+using detail::Write;
 
-Tensor read(const Tensor& x, const Picked& picked, const Tensor& positions) {
-  return positions.defined() ? detail::read_part("index", x, picked, positions)
-                             : detail::read_view("index", x, picked.view);
+Tensor read(const Tensor& x, const Selection& selection) {
+  Tensor part = selection.positions.defined()
+                    ? detail::read_part("index", x, selection.picked, selection.positions)
+                    : detail::read_view("index", x, selection.picked.view);
+  if (!selection.reversed.empty()) part = flip(part, selection.reversed);
+  return part.shape() == selection.shape ? part : reshape(part, selection.shape);
 }
 
-// A copy of `x` with `values` in that part.
-Tensor written(const Tensor& x, const Picked& picked, const Tensor& positions, const Tensor& values) {
-  Array out = kernels::copied(array_of(x), kernels::empty(x.shape(), x.dtype(), x.device()));
-  picked.write(array_of(values), out, positions);
-  return record(
-      "index_put", wrap(std::move(out)), {x, values, saved(positions)},
-      [picked, has_positions = positions.defined(), shape = values.shape()](Backward& b) {
-        const Tensor& grad = b.grad();
-        const Tensor places = detail::input_if(b, 2, has_positions);
-        if (b.wants(0))
-          b.give(0, written(grad, picked, places, expand(zeros({}, {grad.dtype(), grad.device()}), shape)));
-        if (b.wants(1)) b.give(1, read(grad, picked, places));
-      });
+// `values` as a tensor that fills the `places` of `x`. As in Python, it may have more leading sizes of 1.
+Tensor spread(const char* op, const Tensor& x, const TensorOrScalar& values, const Shape& places) {
+  if (values.tensor() == nullptr) {
+    detail::check_fits(op, values.number(), x.dtype());
+    return expand(full({}, values.number(), {x.dtype(), x.device()}), places);
+  }
+  Tensor source = *values.tensor();
+  const Shape given = array_of(source, op).shape();
+  while (source.dim() > places.size() && source.size(0) == 1) source = source[0];
+  GRADUS_CHECK(detail::broadcasts_to(source.shape(), places),
+               "{}: the values {} do not broadcast to the {} places", op, given, places);
+  return source.shape() == places ? source : expand(source, places);
+}
+
+void write(const char* op, const Tensor& x, const Selection& selection, const TensorOrScalar& values) {
+  Tensor part = spread(op, x, values, selection.shape);
+  if (part.device() != x.device()) part = part.to(x.device());
+  part = reshape(part, selection.part_shape);
+  if (!selection.reversed.empty()) part = flip(part, selection.reversed);
+  if (selection.positions.defined())
+    return detail::write_part(op, Write::Assign, x, part, selection.picked, selection.positions);
+  detail::write_part(op, Write::Assign, x, part,
+                     detail::Viewed<detail::SubscriptView>{selection.picked.view});
 }
 
 // Whether `subscripts` are one mask of the first dimensions of `x`.
@@ -43,29 +57,62 @@ bool is_leading_mask(const std::vector<Subscript>& subscripts, const Array& x) {
 }  // namespace
 
 Tensor index(const Tensor& x, const std::vector<Subscript>& subscripts) {
-  const Selection selection(array_of(x, "index"), subscripts);
-  Tensor part = read(x, selection.picked, selection.positions);
-  if (!selection.reversed.empty()) part = flip(part, selection.reversed);
-  return part.shape() == selection.shape ? part : reshape(part, selection.shape);
+  return read(x, Selection(array_of(x, "index"), subscripts));
 }
 
 Tensor index_put(const Tensor& x, const std::vector<Subscript>& subscripts, const TensorOrScalar& values) {
   const Array& target = array_of(x, "index_put");
-  const Tensor source =
-      values.tensor() != nullptr ? *values.tensor() : full({}, values.number(), {x.dtype(), x.device()});
-  detail::check_same_device("index_put", target, array_of(source, "index_put"));
-  if (source.dim() == 0 && is_leading_mask(subscripts, target)) {  // then no positions are needed
-    Tensor mask = subscripts[0].tensor().to(x.device());
+  if (values.tensor() != nullptr)
+    detail::check_same_device("index_put", target, array_of(*values.tensor(), "index_put"));
+  if ((values.tensor() == nullptr || values.tensor()->dim() == 0) && is_leading_mask(subscripts, target)) {
+    Tensor mask = subscripts[0].tensor().to(x.device());  // then no positions are needed
     while (mask.dim() < x.dim()) mask = unsqueeze(mask, -1);
-    return where(mask, source.to(x.dtype()), x);
+    return where(mask, spread("index_put", x, values, {}).to(x.dtype()), x);
   }
+  const Tensor result = x.clone();
+  write("index_put", result, Selection(target, subscripts), values);
+  return result;
+}
 
-  const Selection selection(target, subscripts);
-  GRADUS_CHECK(detail::broadcasts_to(source.shape(), selection.shape),
-               "index_put: the values {} do not broadcast to the {} places", source.shape(), selection.shape);
-  Tensor part = reshape(expand(source.to(x.dtype()), selection.shape), selection.part_shape);
-  if (!selection.reversed.empty()) part = flip(part, selection.reversed);
-  return written(x, selection.picked, selection.positions, part);
+Tensor Tensor::index_put_(const std::vector<Subscript>& subscripts, const TensorOrScalar& values) const {
+  const Selection selection(array("index_put_"), subscripts);
+  if (selection.positions.defined())
+    detail::check_indices({"index_put_", 0}, selection.positions, selection.choices);
+  write("index_put_", *this, selection, values);
+  return *this;
+}
+
+Tensor Tensor::operator[](const Subscripts&& subscripts) const {
+  Selection selection(array("index"), subscripts.list_);
+  Tensor result = read(*this, selection);
+  if (!selection.positions.defined() && selection.reversed.empty()) return result;
+  subscripts.copy_ = result;
+  subscripts.write_back_ = [x = *this, selection = std::move(selection)](const Tensor& values) {
+    write("x[...] =", x, selection, values);
+  };
+  result.state_->write_back = &subscripts.write_back_;
+  return result;
+}
+
+Subscripts::~Subscripts() {
+  if (copy_.defined()) detail::state_of(copy_).write_back = nullptr;
+}
+
+void Tensor::operator=(const TensorOrScalar& values) && {
+  constexpr const char* kOp = "x[...] =";
+  const detail::TensorState& state = detail::state_of(*this, "=");
+  GRADUS_CHECK(state.write_back != nullptr || state.base,
+               "=: the left side {} is neither a variable nor a part of a tensor, so the assignment would be "
+               "lost; write copy_(values), or set_grad(values) for a gradient",
+               shape());
+  const Tensor source = spread(kOp, *this, values, shape());
+  if (state.write_back != nullptr) return (*state.write_back)(source);
+  detail::write_part(kOp, Write::Assign, *this, source, detail::Whole{});
+}
+
+Tensor Tensor::written_back() const {
+  if (state_->write_back != nullptr) (*state_->write_back)(*this);
+  return *this;
 }
 
 }  // namespace gradus

@@ -45,10 +45,29 @@ class Subscript {
   Tensor tensor_;
 };
 
-/// `x[{...}]`, by PyTorch's rules. Integers and ranges give a view; a tensor gives a copy. A negative
-/// index counts from the end.
+/// What stands in the brackets of `x[...]`: one Subscript, or several in braces. It lives to the end of its
+/// statement, and for that long the copy `x[rows]` knows its way back into `x`.
+class Subscripts {
+ public:
+  Subscripts(const std::convertible_to<Subscript> auto& one) : list_{Subscript(one)} {}
+  Subscripts(std::initializer_list<Subscript> several) : list_(several) {}
+  Subscripts(std::initializer_list<std::initializer_list<int64_t>>) = delete;  // write x[tensor({0, 2})]
+  Subscripts(const Subscripts&) = delete;
+  Subscripts& operator=(const Subscripts&) = delete;
+  ~Subscripts();
+
+ private:
+  friend class Tensor;
+
+  std::vector<Subscript> list_;
+  mutable Tensor copy_;
+  mutable std::function<void(const Tensor&)> write_back_;
+};
+
+/// `x[{...}]`, by PyTorch's rules. Integers, also as tensors of no dimensions, and ranges give a view; any
+/// other tensor gives a copy. A negative index counts from the end.
 Tensor index(const Tensor& x, const std::vector<Subscript>& subscripts);
-/// What Python's `x[...] = values` would leave in `x`, as a new tensor. `values` are broadcast.
+/// What `x[...] = values` would leave in `x`, as a new tensor. `values` are broadcast.
 Tensor index_put(const Tensor& x, const std::vector<Subscript>& subscripts, const TensorOrScalar& values);
 
 }  // namespace gradus

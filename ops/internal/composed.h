@@ -1,15 +1,11 @@
 // How a fused op gives way to its composed form under create_graph.
 #pragma once
 
+#include <gradus/autograd/internal/part.h>
 #include <gradus/core/function_ref.h>
 #include <gradus/ops/internal/support.h>
 
 namespace gradus::detail {
-
-/// A saved input that may have been undefined.
-inline Tensor input_if(const Backward& b, size_t input, bool was_defined) {
-  return was_defined ? b.input(input) : Tensor{};
-}
 
 /// Gives the gradients of an op's first inputs, whose saved values are `inputs`, by differentiating
 /// `compose(inputs)`: the same op, written in other ops.

@@ -1,13 +1,13 @@
 #include <gradus/ops/elementwise/arithmetic.h>
 #include <gradus/ops/elementwise/compare.h>
 #include <gradus/ops/elementwise/unary.h>
-#include <gradus/ops/in_place.h>
 #include <gradus/ops/internal/headroom.h>
 #include <gradus/ops/internal/precision.h>
 #include <gradus/ops/internal/support.h>
 #include <gradus/ops/layers/internal/batch_norm_relu.h>
 #include <gradus/ops/reduce/reduce.h>
 #include <gradus/ops/shape/views.h>
+#include <gradus/ops/writes/in_place.h>
 
 namespace gradus {
 namespace {

@@ -5,7 +5,6 @@
 #include <gradus/ops/reduce/internal/kept_dims.h>
 #include <gradus/ops/reduce/reduce.h>
 #include <gradus/ops/shape/internal/axis.h>
-#include <gradus/ops/shape/internal/part.h>
 #include <gradus/ops/shape/join.h>
 #include <gradus/ops/shape/rearrange.h>
 #include <gradus/ops/shape/views.h>
@@ -32,26 +31,6 @@ Tensor repeated_along(const Tensor& x, int64_t dim, int64_t count, bool interlea
   shape[dim] = Shape(shape[dim], count).numel();  // which checks for overflow
   return reshape(expand(reshape(x, blocks), {blocks[0], count, blocks[2]}).contiguous(), shape);
 }
-
-// A view with a diagonal of two dimensions as its last one.
-struct Diagonal {
-  int64_t row_dim;
-  int64_t col_dim;
-  int64_t shift;
-  int64_t length;
-
-  Array of(const Array& x) const {
-    Shape shape = x.shape();
-    detail::Strides strides = x.strides();
-    for (const int64_t dim : {std::max(row_dim, col_dim), std::min(row_dim, col_dim)}) {
-      shape.erase(dim);
-      strides.erase(dim);
-    }
-    shape.push_back(length);
-    strides.push_back(x.stride(row_dim) + x.stride(col_dim));
-    return x.view(shape, strides, shift < 0 ? -shift * x.stride(row_dim) : shift * x.stride(col_dim));
-  }
-};
 
 Tensor triangle(const char* op, const Tensor& x, int64_t diagonal, bool upper) {
   GRADUS_CHECK(array_of(x, op).dim() >= 2, "{}: the tensor {} is not a matrix or a stack of them", op,
@@ -122,21 +101,10 @@ Tensor repeat_interleave(const Tensor& x, const Tensor& repeats, std::optional<I
 Tensor tril(const Tensor& x, Integer diagonal) { return triangle("tril", x, diagonal, false); }
 Tensor triu(const Tensor& x, Integer diagonal) { return triangle("triu", x, diagonal, true); }
 
-Tensor diagonal(const Tensor& x, Integer offset, Integer dim1, Integer dim2) {
-  const Axis rows = axis_of("diagonal", x, dim1);
-  const Axis cols = axis_of("diagonal", x, dim2);
-  GRADUS_CHECK(rows.dim != cols.dim, "diagonal: {} and {} are the same dimension of {}", dim1, dim2,
-               x.shape());
-  const int64_t shift = std::clamp<int64_t>(offset, -rows.size, cols.size);
-  const int64_t length =
-      shift < 0 ? std::min(rows.size + shift, cols.size) : std::min(rows.size, cols.size - shift);
-  return detail::read_view("diagonal", x, Diagonal{rows.dim, cols.dim, shift, length}).clone();
-}
-
 Tensor diag(const Tensor& x, Integer offset) {
   const int64_t rank = array_of(x, "diag").dim();
   GRADUS_CHECK(rank == 1 || rank == 2, "diag: the tensor {} is neither a vector nor a matrix", x.shape());
-  if (rank == 2) return diagonal(x, offset);
+  if (rank == 2) return diagonal(x, offset).clone();
   GRADUS_CHECK(offset > -(int64_t{1} << 31) && offset < (int64_t{1} << 31),
                "diag: the offset {} is past the limit of 2^31", offset);
   const int64_t size = x.numel() + std::abs(offset);

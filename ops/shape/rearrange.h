@@ -21,9 +21,7 @@ Tensor repeat_interleave(const Tensor& x, const Tensor& repeats, std::optional<I
 Tensor tril(const Tensor& x, Integer diagonal = 0);
 /// Zeroes what lies below it.
 Tensor triu(const Tensor& x, Integer diagonal = 0);
-/// The elements [i, i + offset] of two dimensions, as a new last dimension in their place.
-Tensor diagonal(const Tensor& x, Integer offset = 0, Integer dim1 = 0, Integer dim2 = 1);
-/// That diagonal of a matrix, or the matrix that has a vector there.
+/// A copy of a matrix's `diagonal`, or the matrix that has a vector there.
 Tensor diag(const Tensor& x, Integer offset = 0);
 
 }  // namespace gradus

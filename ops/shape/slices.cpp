@@ -1,5 +1,6 @@
+#include <gradus/autograd/internal/part.h>
 #include <gradus/ops/shape/internal/axis.h>
-#include <gradus/ops/shape/internal/part.h>
+#include <gradus/ops/shape/join.h>
 #include <gradus/ops/shape/views.h>
 
 #include <algorithm>
@@ -8,6 +9,48 @@ namespace gradus {
 
 using detail::Axis;
 using detail::axis_of;
+using detail::Slice;
+
+namespace {
+
+// A view with a diagonal of two dimensions as its last one.
+struct Diagonal {
+  int64_t row_dim;
+  int64_t col_dim;
+  int64_t shift;
+  int64_t length;
+
+  Array of(const Array& x) const {
+    Shape shape = x.shape();
+    detail::Strides strides = x.strides();
+    for (const int64_t dim : {std::max(row_dim, col_dim), std::min(row_dim, col_dim)}) {
+      shape.erase(dim);
+      strides.erase(dim);
+    }
+    shape.push_back(length);
+    strides.push_back(x.stride(row_dim) + x.stride(col_dim));
+    return x.view(shape, strides, shift < 0 ? -shift * x.stride(row_dim) : shift * x.stride(col_dim));
+  }
+};
+
+// Views of slices that follow one another and cover `x`.
+std::vector<Tensor> take_all(const char* op, const Tensor& x, std::vector<Slice> slices) {
+  std::vector<Tensor> parts;
+  parts.reserve(slices.size());
+  for (const Slice& slice : slices) parts.push_back(wrap(slice.of(array_of(x))));
+  parts = record(op, std::move(parts), {x}, [op, slices = std::move(slices)](Backward& b) {
+    std::vector<Tensor> grads;
+    for (size_t i = 0; i < slices.size() && b.has_grad(i); ++i) grads.push_back(b.grad(i));
+    if (grads.size() == slices.size())
+      return b.give(0, slices[0].drops_dim ? stack(grads, slices[0].dim) : cat(grads, slices[0].dim));
+    for (size_t i = 0; i < slices.size(); ++i)
+      if (b.has_grad(i)) detail::give_part(op, b, b.grad(i), detail::Viewed<Slice>{slices[i]}, {});
+  });
+  for (const Tensor& part : parts) detail::as_view_of(x, part);
+  return parts;
+}
+
+}  // namespace
 
 detail::Slice detail::clipped_slice(const Axis& axis, int64_t start, int64_t end, int64_t step) {
   const auto clipped = [&](int64_t i) {
@@ -56,20 +99,31 @@ Tensor slice(const Tensor& x, Integer dim, Integer start, Integer end, Integer s
   return detail::take("slice", x, detail::clipped_slice(axis, start, end, step));
 }
 
+Tensor diagonal(const Tensor& x, Integer offset, Integer dim1, Integer dim2) {
+  const Axis rows = axis_of("diagonal", x, dim1);
+  const Axis cols = axis_of("diagonal", x, dim2);
+  GRADUS_CHECK(rows.dim != cols.dim, "diagonal: {} and {} are the same dimension of {}", dim1, dim2,
+               x.shape());
+  const int64_t shift = std::clamp<int64_t>(offset, -rows.size, cols.size);
+  const int64_t length =
+      shift < 0 ? std::min(rows.size + shift, cols.size) : std::min(rows.size, cols.size - shift);
+  return detail::read_view("diagonal", x, Diagonal{rows.dim, cols.dim, shift, length});
+}
+
 std::vector<Tensor> split(const Tensor& x, const std::vector<int64_t>& sizes, Integer dim) {
   const Axis axis = axis_of("split", x, dim);
-  std::vector<Tensor> parts;
+  std::vector<Slice> parts;
   int64_t start = 0;
   for (const int64_t size : sizes) {
     GRADUS_CHECK(size >= 0 && size <= axis.size - start,
                  "split: part {}, of size {}, does not fit in dimension {} of {}", parts.size(), size, dim,
                  x.shape());
-    parts.push_back(detail::take("split", x, {axis.dim, start, size}));
+    parts.push_back({axis.dim, start, size});
     start += size;
   }
   GRADUS_CHECK(start == axis.size, "split: the sizes add up to {}, but dimension {} of {} has {}", start, dim,
                x.shape(), axis.size);
-  return parts;
+  return take_all("split", x, std::move(parts));
 }
 
 std::vector<Tensor> split(const Tensor& x, Integer size, Integer dim) {
@@ -89,9 +143,10 @@ std::vector<Tensor> chunk(const Tensor& x, Integer chunks, Integer dim) {
 
 std::vector<Tensor> unbind(const Tensor& x, Integer dim) {
   const Axis axis = axis_of("unbind", x, dim);
-  std::vector<Tensor> parts;
-  for (int64_t i = 0; i < axis.size; ++i) parts.push_back(select(x, dim, i));
-  return parts;
+  std::vector<Slice> parts;
+  for (int64_t i = 0; i < axis.size; ++i)
+    parts.push_back({.dim = axis.dim, .start = i, .length = 1, .drops_dim = true});
+  return take_all("unbind", x, std::move(parts));
 }
 
 }  // namespace gradus

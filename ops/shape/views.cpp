@@ -1,3 +1,4 @@
+#include <gradus/autograd/internal/views.h>
 #include <gradus/ops/internal/support.h>
 #include <gradus/ops/shape/views.h>
 
@@ -23,10 +24,14 @@ Shape resolved(const char* op, const Array& x, Shape shape) {
 
 Tensor reshaped(const char* op, const Tensor& x, const Shape& shape) {
   const Array& values = array_of(x);
-  std::optional<Array> result = values.reshaped(shape);
-  if (!result) result = kernels::contiguous(values, values.dtype()).reshaped(shape);
-  return record(op, wrap(std::move(*result)), {x},
-                [](Backward& b) { b.give(0, reshaped("reshape", b.grad(), b.input_shape(0))); });
+  const std::optional<Array> view = values.reshaped(shape);
+  Tensor result =
+      record(op, wrap(view ? *view : *kernels::contiguous(values, values.dtype()).reshaped(shape)), {x},
+             [](Backward& b) { b.give(0, reshaped("reshape", b.grad(), b.input_shape(0))); });
+  if (view) return detail::as_view_of(x, std::move(result));
+  // With the strides of a row-major base, PyTorch copies as well.
+  return array_of(detail::base_of(x)).is_contiguous() ? result
+                                                      : detail::as_stand_in_for(x, std::move(result));
 }
 
 }  // namespace
@@ -82,8 +87,9 @@ Tensor transpose(const Tensor& x, Integer dim0, Integer dim1) {
   const Array& values = array_of(x, "transpose");
   dim0 = wrap_dim("transpose", dim0, values.shape());
   dim1 = wrap_dim("transpose", dim1, values.shape());
-  return record("transpose", wrap(values.transposed(dim0, dim1)), {x},
-                [dim0, dim1](Backward& b) { b.give(0, transpose(b.grad(), dim0, dim1)); });
+  return detail::as_view_of(
+      x, record("transpose", wrap(values.transposed(dim0, dim1)), {x},
+                [dim0, dim1](Backward& b) { b.give(0, transpose(b.grad(), dim0, dim1)); }));
 }
 
 Tensor permute(const Tensor& x, const Dims& dims) {
@@ -94,8 +100,8 @@ Tensor permute(const Tensor& x, const Dims& dims) {
                "permute: {} does not name each dimension of {} once", dims, values.shape());
   Dims inverse = order;
   for (int64_t i = 0; i < order.size(); ++i) inverse[order[i]] = i;
-  return record("permute", wrap(values.permuted(order)), {x},
-                [inverse](Backward& b) { b.give(0, permute(b.grad(), inverse)); });
+  return detail::as_view_of(x, record("permute", wrap(values.permuted(order)), {x},
+                                      [inverse](Backward& b) { b.give(0, permute(b.grad(), inverse)); }));
 }
 
 Tensor expand(const Tensor& x, const Shape& shape) {
@@ -106,8 +112,8 @@ Tensor expand(const Tensor& x, const Shape& shape) {
     if (shape[dim] == -1) target[dim] = values.size(dim - lead);
   GRADUS_CHECK(detail::broadcasts_to(values.shape(), target), "expand: the shape {} does not broadcast to {}",
                values.shape(), shape);
-  return record("expand", wrap(values.expanded(target)), {x},
-                [](Backward& b) { detail::give_summed(b, 0, b.grad()); });
+  return detail::as_view_of(x, record("expand", wrap(values.expanded(target)), {x},
+                                      [](Backward& b) { detail::give_summed(b, 0, b.grad()); }));
 }
 
 }  // namespace gradus

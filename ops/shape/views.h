@@ -6,7 +6,8 @@
 namespace gradus {
 
 /// The same elements, in row-major order, under a new shape. One size may be -1, for what is left.
-/// It is a view where strides allow one, and otherwise a copy.
+/// It is a view where strides allow one, and otherwise a copy. If that is only because an op chose the
+/// strides, as a convolution does, neither tensor can be written to while the other lives.
 Tensor reshape(const Tensor& x, const Shape& shape);
 /// `reshape` that throws where it would have to copy.
 Tensor view(const Tensor& x, const Shape& shape);
@@ -32,6 +33,8 @@ Tensor narrow(const Tensor& x, Integer dim, Integer start, Integer length);
 Tensor select(const Tensor& x, Integer dim, Integer index);
 /// Python's `start:end:step` along `dim`. Bounds past the ends are clipped; the step is positive.
 Tensor slice(const Tensor& x, Integer dim, Integer start, Integer end = INT64_MAX, Integer step = 1);
+/// The elements [i, i + offset] of two dimensions, as a new last dimension in their place.
+Tensor diagonal(const Tensor& x, Integer offset = 0, Integer dim1 = 0, Integer dim2 = 1);
 
 /// Views of `size` positions of `dim` each. The last may be shorter.
 std::vector<Tensor> split(const Tensor& x, Integer size, Integer dim = 0);

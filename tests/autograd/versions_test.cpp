@@ -44,20 +44,6 @@ TEST_CASE("a value that no wanted gradient needs may change") {
   CHECK(holds(x.grad(), {5, 6}));
 }
 
-TEST_CASE("an in-place write is refused while it would have to be recorded") {
-  const Tensor x = variable({1, 2});
-  const Tensor plain = numbers({3, 4});
-  CHECK_ERROR(x += 1, "the target requires a gradient; write x = x + y");
-  CHECK_ERROR(plain *= x, "the source requires a gradient");
-  CHECK_ERROR(plain.copy_(x), "the source requires a gradient");
-  CHECK_ERROR(x[0].fill_(0), "the target requires a gradient");
-  CHECK_ERROR(relu_(x * 2), "the target requires a gradient");
-  CHECK_ERROR(axpby_(plain, 1, x, 1), "the source requires a gradient");
-  CHECK_ERROR(clamp_(plain, 0, x), "the source requires a gradient");
-  CHECK(holds(x, {1, 2}));
-  CHECK(holds(plain, {3, 4}));
-}
-
 TEST_CASE("gradient descent by hand finds a minimum") {
   const Tensor x = variable({0, 0});
   for (int step = 0; step < 20; ++step) {

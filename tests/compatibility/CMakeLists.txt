@@ -1,6 +1,6 @@
 # Each folder holds programs that use all of the public API which that release added. They stand for
-# the programs that users have written: NEVER EDIT THEM. If one fails, the library has broken its
-# promise. New API gets new programs, in the folder of the release that brings it.
+# the programs that users have written: edit one only for a break that CHANGELOG.md lists. New API gets new
+# programs, in the folder of the release that brings it.
 
 file(GLOB programs CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} */*.cpp)
 if(NOT TARGET gradus::distributed)

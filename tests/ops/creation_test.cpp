@@ -3,7 +3,6 @@
 namespace gradus::testing {
 
 static_assert(!std::is_constructible_v<Tensor, double>, "numbers become a tensor only through tensor()");
-static_assert(!std::is_assignable_v<Tensor, const Tensor&>, "x[0] = y must not compile into nothing");
 
 TEST_CASE("tensor takes its shape and dtype from nested braces") {
   CHECK(tensor(2.5).shape() == Shape{});

@@ -34,6 +34,69 @@ TEST_CASE("in-place activations give the bits of the recorded ones, and keep to 
   }
 }
 
+TEST_CASE("each write gives the values and gradients of its op out of place") {
+  using Op = std::function<Tensor(const Tensor&, const Tensor&)>;
+  const Tensor rows = integers({2, 0, 1});
+  const Tensor places = integers({{0, 2, 1}, {1, 0, 2}});
+#define BOTH(in_place, plain)                                                                               \
+  std::tuple<const char*, Op, Op> {                                                                         \
+#in_place,                                                                                              \
+        [&]([[maybe_unused]] auto& x,                                                                       \
+            [[maybe_unused]] auto& w) { return in_place; }, [&]([[maybe_unused]] auto& x,                   \
+                                                                [[maybe_unused]] auto& w) { return plain; } \
+  }
+  const std::vector writes{BOTH(x.add_(w), x + w),
+                           BOTH(x.sub_(w), x - w),
+                           BOTH(x.mul_(w), x * w),
+                           BOTH(x.div_(w), x / w),
+                           BOTH(x.pow_(w), pow(x, w)),
+                           BOTH(x %= w, x % w),
+                           BOTH(x.neg_(), -x),
+                           BOTH(x.abs_(), abs(x)),
+                           BOTH(x.sqrt_(), sqrt(x)),
+                           BOTH(x.exp_(), exp(x)),
+                           BOTH(x.log_(), log(x)),
+                           BOTH(x.tril_(), tril(x)),
+                           BOTH(x.triu_(1), triu(x, 1)),
+                           BOTH(x.clamp_(w, 1), clamp(x, w, 1)),
+                           BOTH(x.clamp_min_(w), clamp_min(x, w)),
+                           BOTH(x.clamp_max_(1), clamp_max(x, 1)),
+                           BOTH(x.sub_(1).relu_(), relu(x - 1)),
+                           BOTH(x.sigmoid_(), sigmoid(x)),
+                           BOTH(x.tanh_(), tanh(x)),
+                           BOTH(silu_(x), silu(x)),
+                           BOTH(elu_(x -= 1), elu(x - 1)),
+                           BOTH(leaky_relu_(x -= 1), leaky_relu(x - 1)),
+                           BOTH(hardtanh_(x), hardtanh(x)),
+                           BOTH(axpby_(x, 2, w, 3), 2 * w + 3 * x),
+                           BOTH(scale_(x, w), x * w),
+                           BOTH(x.masked_fill_(w > 1, 2), masked_fill(x, w > 1, 2)),
+                           BOTH(x.index_add_(1, rows, w), index_add(x, 1, rows, w)),
+                           BOTH(x.index_copy_(0, rows, w), w[argsort(rows)]),
+                           BOTH(x.index_copy_(1, rows, w), index_copy(x, 1, rows, w)),
+                           BOTH(x.index_fill_(1, rows[0], 4), masked_fill(x, rows == 1, 4)),
+                           BOTH(x.index_fill_(0, rows[1], 4), index_fill(x, 0, rows[1], 4)),
+                           BOTH(x.index_put_({rows}, w), index_put(x, {rows}, w)),
+                           BOTH(x.scatter_(1, places, w), scatter(x, 1, places, w)),
+                           BOTH(x.scatter_add_(0, places, w), scatter_add(x, 0, places, w))};
+#undef BOTH
+  const Tensor source = (rand({3, 3}, here(DType::Float64)) + 0.5).requires_grad_();
+  const Tensor other = (rand({3, 3}, here(DType::Float64)) + 0.5).requires_grad_();
+  const auto gradients = [&](const Tensor& y) {
+    return stack(grad(sum(sin(y) + source * other), {source, other}));
+  };
+  for (const auto& [name, in_place, plain] : writes) {
+    INFO(std::string(name));
+    for (const bool is_view : {false, true}) {
+      const Tensor x = is_view ? stack({source, source}, 2).select(2, 1) : source * 1;
+      CHECK(in_place(x, other).is_same(x));
+      CHECK(is_close(x, plain(source, other), 1e-14));
+      CHECK(is_close(gradients(x), gradients(plain(source, other)), 1e-14));
+    }
+    CHECK(is_close(in_place(source.detach().clone(), other.detach()), plain(source, other), 1e-14));
+  }
+}
+
 TEST_CASE("copy_ fills one row of a batch from any dtype, and broadcasts") {
   const Tensor batch = zeros({3, 2}, here());
   batch[1].copy_(tensor(std::vector<uint8_t>{7, 255}));

@@ -39,7 +39,7 @@ TEST_CASE("the last value wins a scatter, and equal elements keep their order in
 TEST_CASE("ops that copy never share their input's memory") {
   const Tensor x = ones({1, 1}, here());
   for (const Tensor& copy : {repeat(x, {1, 1}), repeat(x, {3, 1}), repeat_interleave(x, 1), flip(x, {}),
-                             roll(x, 0), diagonal(x), prod(x), tril(x)})
+                             roll(x, 0), diag(x), prod(x), tril(x)})
     copy.zero_();
   CHECK(holds(x, {{1}}));
 }

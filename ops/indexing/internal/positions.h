@@ -1,6 +1,7 @@
 // What indexing by tensors is built on.
 #pragma once
 
+#include <gradus/autograd/internal/part.h>
 #include <gradus/ops/internal/support.h>
 
 namespace gradus::detail {
@@ -14,12 +15,15 @@ Tensor index_along(const Tensor& positions, int64_t dim, const Shape& shape);
 /// Each position of the vector `counts`, as many times as it says. The host waits for the total.
 Tensor repeated_positions(const Tensor& counts);
 
+/// Throws unless each int64 index is below `size`, so that a write need not fail halfway.
+void check_indices(kernels::Indexing indexing, const Tensor& index, int64_t size);
+
 /// The Part at an int64 index of the whole's rank.
 struct Gathered {
   kernels::Indexing indexing;
 
   Array read(const Array& whole, const Tensor& index) const;
-  void add(const Array& values, const Array& whole, const Tensor& index) const;
+  void write(Write how, const Array& values, const Array& whole, const Tensor& index) const;
 };
 
 /// Reads `x` at an int64 `index` of the same rank, which is no larger in any other dimension.

@@ -18,6 +18,16 @@ bool is_mask(const Subscript& subscript) {
   return subscript.kind() == Kind::Tensor && array_of(subscript.tensor(), "index").dtype() == DType::Bool;
 }
 
+// An integer, or a tensor that is one.
+std::optional<int64_t> position_of(const Subscript& subscript) {
+  if (subscript.kind() == Kind::Integer) return *subscript.range().start;
+  if (subscript.kind() != Kind::Tensor) return std::nullopt;
+  const Array& values = array_of(subscript.tensor(), "index");
+  if (values.dim() > 0 || (values.dtype() != DType::Int64 && values.dtype() != DType::Int32))
+    return std::nullopt;
+  return subscript.tensor().item<int64_t>();
+}
+
 // How many dimensions an ellipsis stands for.
 int64_t spare_dims(const Shape& shape, const std::vector<Subscript>& subscripts) {
   GRADUS_CHECK(std::ranges::count(subscripts, Kind::Ellipsis, &Subscript::kind) <= 1,
@@ -90,13 +100,12 @@ Pick pick_of(const Subscript& subscript, const Array& x, int64_t source_dim, int
 
 Tensor merged_positions(const std::vector<Pick>& picks) {
   if (picks.size() == 1) return picks.front().positions;
-  const Tensor zero = zeros({}, {DType::Int64, picks.front().positions.device()});
-  Tensor merged = zero;
+  Tensor merged = zeros({}, {DType::Int64, picks.front().positions.device()});
   for (const Pick& pick : picks) {
     broadcast_shapes("index", merged.shape(), pick.positions.shape());
-    // Too large an index would land in the next row, so a gather checks each against its own dimension.
+    // Too large an index would land in the next row, so each is checked against its own dimension.
     const int64_t size = pick.covered.numel();
-    gathered({"index", 0}, expand(zero, size), flatten(pick.positions));
+    check_indices({"index", 0}, pick.positions, size);
     merged = merged * size + pick.positions;
   }
   return merged;
@@ -158,16 +167,9 @@ Array Picked::read(const Array& whole, const Tensor& positions) const {
   return Gathered{{"index", first}}.read(lines.values, wrap(lines.index));
 }
 
-void Picked::add(const Array& values, const Array& whole, const Tensor& positions) const {
+void Picked::write(Write how, const Array& values, const Array& whole, const Tensor& positions) const {
   const Lines lines = lines_of(*this, whole, positions);
-  kernels::backend(whole).scatter_add({"index", first}, values, lines.index, lines.values);
-}
-
-void Picked::write(const Array& values, const Array& whole, const Tensor& positions) const {
-  if (!positions.defined()) return kernels::copy(values, view.of(whole));
-  const Lines lines = lines_of(*this, whole, positions);
-  kernels::backend(whole).scatter_add({.op = "index_put", .dim = first, .overwrites = true}, values,
-                                      lines.index, lines.values);
+  Gathered{{"index", first}}.write(how, values, lines.values, wrap(lines.index));
 }
 
 Selection::Selection(const Array& x, const std::vector<Subscript>& subscripts) {
@@ -178,8 +180,8 @@ Selection::Selection(const Array& x, const std::vector<Subscript>& subscripts) {
   int64_t view_dim = 0;
   for (const Subscript& subscript : subscripts) {
     const auto next_axis = [&] { return Axis{view_dim - view.new_axes.size(), x.size(source_dim++)}; };
-    if (subscript.kind() == Kind::Integer) {
-      view.slices.push_back(at_position(next_axis(), *subscript.range().start, x.shape()));
+    if (const std::optional<int64_t> position = position_of(subscript)) {
+      view.slices.push_back(at_position(next_axis(), *position, x.shape()));
     } else if (subscript.kind() == Kind::Range) {
       view.slices.push_back(in_range(next_axis(), subscript.range()));
       if (subscript.range().step < 0) reversed.push_back(view_dim);
@@ -203,8 +205,10 @@ Selection::Selection(const Array& x, const std::vector<Subscript>& subscripts) {
 
   // The picked dimensions become one. It stands where they did, or in front if they lie apart.
   Dims dims;
-  for (const Pick& pick : picks)
+  for (const Pick& pick : picks) {
     for (int64_t i = 0; i < pick.covered.size(); ++i) dims.push_back(pick.dim + i);
+    choices *= pick.covered.numel();
+  }
   const int64_t count = picked.count = dims.size();
   const int64_t first = picked.first = dims.back() - dims[0] < count ? dims[0] : 0;
   view.order = all_dims(shape.size());

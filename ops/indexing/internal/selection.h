@@ -1,6 +1,7 @@
 // What a list of subscripts picks from a tensor of some shape, whatever its strides.
 #pragma once
 
+#include <gradus/autograd/internal/part.h>
 #include <gradus/ops/indexing/subscript.h>
 #include <gradus/ops/shape/internal/axis.h>
 
@@ -25,9 +26,7 @@ struct Picked {
   int64_t count = 0;
 
   Array read(const Array& whole, const Tensor& positions) const;
-  void add(const Array& values, const Array& whole, const Tensor& positions) const;
-  /// With no `positions`, it writes the whole view.
-  void write(const Array& values, const Array& whole, const Tensor& positions) const;
+  void write(Write how, const Array& values, const Array& whole, const Tensor& positions) const;
 };
 
 /// Subscripts, checked and resolved.
@@ -35,10 +34,11 @@ struct Selection {
   Selection(const Array& x, const std::vector<Subscript>& subscripts);
 
   Picked picked;
-  Tensor positions;  ///< undefined if no subscript is a tensor
-  Shape part_shape;  ///< in which all of `positions` take one dimension
-  Dims reversed;     ///< the dimensions of that shape whose range runs backwards
-  Shape shape;       ///< as the user sees it
+  Tensor positions;     ///< undefined if no subscript is a tensor
+  int64_t choices = 1;  ///< the number of places that `positions` choose among
+  Shape part_shape;     ///< in which all of `positions` take one dimension
+  Dims reversed;        ///< the dimensions of that shape whose range runs backwards
+  Shape shape;          ///< as the user sees it
 };
 
 }  // namespace gradus::detail
