@@ -109,7 +109,7 @@ def print_table(rows: dict[str, Row]) -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    kinds = "train, infer, passes, gemm, conv or memory"
+    kinds = "train, simulate, infer, passes, gemm, conv or memory"
     parser.add_argument("filter", nargs="?", default="^(train|infer)/", help=f"a regex on names, such as {kinds}")
     parser.add_argument("--rounds", type=int, default=3)
     parser.add_argument("--seconds", type=float, default=1.0, help="for each measurement")

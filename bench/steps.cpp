@@ -62,6 +62,25 @@ Step pinn() {
   };
 }
 
+enum class Filling : uint8_t { Assignment, Stack };
+
+// 1,000 steps of 64 pendulums, as in examples/pendulums.cpp, and the gradient of a loss on the trajectory.
+Step pendulums(Filling filling) {
+  return [=, pull = (10 + noise(64)).requires_grad_(), friction = abs(noise(64)).requires_grad_(),
+          observed = noise({1000, 64})] {
+    Tensor angle = ones_like(pull);
+    Tensor speed = zeros_like(pull);
+    const Tensor trajectory = empty_like(observed);
+    std::vector<Tensor> angles;
+    for (int64_t t = 0; t < observed.size(0); ++t) {
+      speed = speed - 0.002 * (pull * sin(angle) + friction * speed);
+      angle = angle + 0.002 * speed;
+      filling == Filling::Stack ? angles.push_back(angle) : trajectory[t] = angle;
+    }
+    grad(mse_loss(filling == Filling::Stack ? stack(angles) : trajectory, observed), {pull, friction});
+  };
+}
+
 Step inference(Sequential model, const Shape& input) {
   model.to(device());
   model.eval();
@@ -92,6 +111,8 @@ void add_passes(const std::string& name, Sequential (*make)(), int64_t batch, in
 void add_training_steps() {
   add("train/chain", {}, chain);
   add("train/pinn", {}, pinn);
+  add("simulate/assign", {}, [] { return pendulums(Filling::Assignment); });
+  add("simulate/stack", {}, [] { return pendulums(Filling::Stack); });
   add("train/mlp", {.flop = 0.064e9}, [] { return with_adam(mlp(), {64, 784}, 10); });
   add("train/convnet", {.flop = 1.6e9}, [] { return with_adam(convnet(), {64, 1, 28, 28}, 10); });
   add("train/resnet18", {.flop = 107e9}, [] { return with_sgd(resnet18(), {32, 3, 32, 32}, 10); });

@@ -62,6 +62,10 @@ void write_stripes(const TemporaryFolder& folder, const std::string& split, int6
   write_idx(folder / (split + "-labels-idx1-ubyte"), labels);
 }
 
+TEST_CASE("pendulums finds the lengths" * doctest::test_suite("heavy")) {
+  CHECK(figure(run("pendulums --pendulums 4 --time-steps 400 --steps 50"), "in length ") < 0.05);
+}
+
 }  // namespace
 
 TEST_CASE("the autograd tour prints its derivatives") {

@@ -1,6 +1,6 @@
 if(GRADUS_EXAMPLES)
   add_dependencies(examples_tests pretrained autograd_tour custom_op fashion_mnist fit_csv)
-  add_dependencies(examples_tests resnet char_gpt forecast heat_equation)
+  add_dependencies(examples_tests resnet char_gpt forecast heat_equation pendulums)
   target_compile_definitions(examples_tests PRIVATE EXAMPLES_FOLDER="$<TARGET_FILE_DIR:fashion_mnist>")
 else()
   target_compile_definitions(examples_tests PRIVATE EXAMPLES_FOLDER="")
