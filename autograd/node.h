@@ -51,8 +51,12 @@ enum class Trust : uint8_t {
   UserCaptures,  ///< also, it holds numbers that may have been worked out from its inputs' raw values
 };
 
-/// An op of several outputs has a node for each, which only hands its gradient to the op's own.
-enum class Role : uint8_t { Single, Joint, Port };
+enum class Role : uint8_t {
+  Single,
+  Joint,     ///< of an op of several outputs
+  Port,      ///< of one of those, which only hands its gradient to the joint
+  Shortcut,  ///< of a part of a view: a pass takes either its first edge, to that, or its last, to the base
+};
 
 class GradSink;
 

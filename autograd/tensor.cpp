@@ -1,6 +1,7 @@
 #include <gradus/autograd/internal/escapes.h>
 #include <gradus/autograd/internal/grad_sink.h>
 #include <gradus/autograd/internal/library_ops.h>
+#include <gradus/autograd/internal/views.h>
 #include <gradus/core/internal/check.h>
 #include <gradus/kernels/arrays.h>
 
@@ -46,8 +47,8 @@ bool detail::holds_memory_alone(const Tensor& tensor) {
   const TensorState& state = state_of(tensor);
   const Storage& storage = state.array.storage();
   // A view holds its base, though nothing else may reach that.
-  const bool has_idle_base =
-      state.base && state.base->has_one_owner() && &state.base->array.storage() == &storage;
+  const Ref<TensorState>& base = state.base ? state.base : state.original;
+  const bool has_idle_base = base && base->has_one_owner() && &base->array.storage() == &storage;
   return state.has_one_owner() && storage.owners() == 1 + int64_t{has_idle_base} && !storage.is_borrowed() &&
          state.array.is_dense();
 }
@@ -126,8 +127,14 @@ Tensor Tensor::to(Device device) const {
 Tensor Tensor::clone() const { return recorded_copy("clone", *this, kernels::empty_like(array("clone"))); }
 
 Tensor Tensor::contiguous() const {
-  if (array("contiguous").is_contiguous()) return *this;
-  return recorded_copy("contiguous", *this, kernels::empty(shape(), dtype(), device()));
+  const Array& values = array("contiguous");
+  const bool is_itself_in_pytorch =
+      (detail::has_chosen_strides(*this) ? detail::with_pytorch_strides(*this) : values).is_contiguous();
+  if (values.is_contiguous() && is_itself_in_pytorch) return *this;
+  Tensor result = record("contiguous", detail::wrap(kernels::contiguous(values, values.dtype())), {*this},
+                         [](Backward& b) { b.give(0, b.grad()); });
+  return values.is_contiguous() || is_itself_in_pytorch ? detail::as_stand_in_for(*this, std::move(result))
+                                                        : result;
 }
 
 Tensor Tensor::detach() const { return detail::detached(*this); }

@@ -47,7 +47,8 @@ struct TensorState final : RefCounted {
   Ref<TensorState> base;
   std::atomic<uint32_t> writes = 0;  ///< recorded ones: those of a base, or those that a view has followed
   ProcessMutex mutex;
-  Ref<RefCounted> stand_in_tie;
+  Ref<RefCounted> stand_in_tie;  ///< if this is a copy where PyTorch has a view, or the reverse
+  Ref<TensorState> original;     ///< in the reverse case, the tensor whose memory this shares
 
   /// For `x[rows]`, until the end of its statement: writes values to those rows of `x`.
   const std::function<void(const Tensor&)>* write_back = nullptr;

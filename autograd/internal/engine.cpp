@@ -163,6 +163,16 @@ void Engine::run_tasks(bool into_sinks) {
   }
 }
 
+// Whether nobody asks for the gradient of a view between a Shortcut and its base.
+bool Engine::may_skip_views(const Task& task) const {
+  const size_t base = inputs_of(task).back();
+  size_t view = inputs_of(task)[0];
+  for (; view != base && view != kNoTask; view = inputs_of(tasks_[view])[0])
+    if (tasks_[view].is_goal || tasks_[view].node->sink() != nullptr || tasks_[view].node->is_leaf())
+      return false;
+  return view == base && base != kNoTask;
+}
+
 void Engine::pass_to_joint(const Task& task, Tensor grad) {
   std::vector<Tensor>& grads = joint_grads_[inputs_of(task)[0]];
   grads.resize(static_cast<const JointNode&>(task.node->op_node()).outputs.size());
@@ -174,6 +184,8 @@ void Engine::run_closure(const Task& task, std::span<Tensor> grads) {
     const bool is_wanted = input != kNoTask && (tasks_[input].is_goal || tasks_[input].leads_to_goal);
     routes_.push_back({.sum = is_wanted ? &tasks_[input].grad : nullptr});
   }
+  if (task.node->role == Role::Shortcut)
+    (may_skip_views(task) ? routes_.front() : routes_.back()).sum = nullptr;
   Backward backward(*task.node, grads, routes_);
   if (task.node->trust != Trust::Library && is_grad_enabled()) {
     EscapeWatch watch(*task.node, grads, EscapeWatch::Of::Closure);

@@ -41,6 +41,7 @@ class Engine {
   void discover(const Goals* goals);
   void schedule();
   void run_tasks(bool into_sinks);
+  bool may_skip_views(const Task& task) const;
   void pass_to_joint(const Task& task, Tensor grad);
   void run_closure(const Task& task, std::span<Tensor> grads);
 

@@ -48,6 +48,22 @@ struct Whole {
   }
 };
 
+/// A Part of a view, as a Part of its base. Without a window, the view is the base itself.
+template <Part P>
+struct InView {
+  std::optional<Window> window;
+  P part;
+
+  const Dims* order() const { return window ? &window->order() : nullptr; }
+  Array view_in(const Array& whole) const { return window ? window->of(whole) : whole; }
+
+  Array read(const Array& whole, const Tensor& index) const { return part.read(view_in(whole), index); }
+
+  void write(Write how, const Array& values, const Array& whole, const Tensor& index) const {
+    part.write(how, values, view_in(whole), index);
+  }
+};
+
 /// A saved input that may have been undefined.
 inline Tensor input_if(const Backward& b, size_t input, bool was_defined) {
   return was_defined ? b.input(input) : Tensor{};
@@ -70,21 +86,38 @@ Tensor take_gradient(Backward& b);
 void pass_on_gradient(Backward& b, size_t input, Tensor gradient);
 
 template <Part P>
-void give_part(const char* op, Backward& b, const Tensor& gradient, const P& part, const Tensor& index);
+void give_part(const char* op, Backward& b, size_t input, const Tensor& gradient, const P& part,
+               const Tensor& index);
 
 /// That part of `x`, in the graph.
 template <Part P>
 Tensor read_part(const char* op, const Tensor& x, const P& part, const Tensor& index = {}) {
   return record(op, wrap(part.read(array_of(x), index)), {x, saved(index)},
                 [op, part, has_index = index.defined()](Backward& b) {
-                  give_part(op, b, b.grad(), part, input_if(b, 1, has_index));
+                  give_part(op, b, 0, b.grad(), part, input_if(b, 1, has_index));
                 });
+}
+
+/// The same for a tensor of the user's, which may be a view of one that is being written to.
+template <Part P>
+Tensor take_part(const char* op, const Tensor& x, const P& part, const Tensor& index = {}) {
+  if (!needs_shortcut(x)) return read_part(op, x, part, index);
+  const Tensor base = base_of(x);
+  const InView<P> in_base{Window(array_of(x), array_of(base)), part};
+  Tensor result = record(op, wrap(part.read(array_of(x), index)), {x, saved(index), base},
+                         [op, in_base, has_index = index.defined()](Backward& b) {
+                           const Tensor places = input_if(b, 1, has_index);
+                           if (b.wants(0)) give_part(op, b, 0, b.grad(), in_base.part, places);
+                           if (b.wants(2)) give_part(op, b, 2, b.grad(), in_base, places);
+                         });
+  state_of(result).node->role = Role::Shortcut;
+  return result;
 }
 
 /// `view.of(x)`, as a view of `x`.
 template <class View>
 Tensor read_view(const char* op, const Tensor& x, View view) {
-  return as_view_of(x, read_part(op, x, Viewed<View>{std::move(view)}));
+  return as_view_of(x, take_part(op, x, Viewed<View>{std::move(view)}));
 }
 
 /// A new tensor for the memory of `whole`, once `values` have been written to a part of it.
@@ -113,12 +146,13 @@ Tensor record_write(const char* op, Write how, const Tensor& whole, const Tensor
   return record(op, wrap(array_of(whole)), {whole, values, saved(index)}, closure);
 }
 
-/// Gives the first input a gradient that is zero outside a part.
+/// Gives an input a gradient that is zero outside a part.
 template <Part P>
-void give_part(const char* op, Backward& b, const Tensor& gradient, const P& part, const Tensor& index) {
+void give_part(const char* op, Backward& b, size_t input, const Tensor& gradient, const P& part,
+               const Tensor& index) {
   // An index may repeat, and 16-bit sums would then lose the small terms.
   const DType dtype = index.defined() ? compute_type(gradient.dtype()) : gradient.dtype();
-  Tensor& sum = running_gradient(b, 0, gradient, dtype, order_needed_by(part));
+  Tensor& sum = running_gradient(b, input, gradient, dtype, order_needed_by(part));
   part.write(Write::Add, array_of(gradient), array_of(sum), index);
   if (is_grad_enabled()) sum = record_write(op, Write::Add, sum, gradient, part, index);
 }

@@ -7,16 +7,20 @@ namespace {
 void check_reaches_all(const char* op, const Array& target, const TensorState& base) {
   GRADUS_CHECK(!target.is_broadcast(),
                "{}: the target {} is expanded, so its elements share memory; clone() it", op, target.shape());
+  constexpr const char* kCause =
+      "since the strides of a convolution's result make reshape, flatten and contiguous copy elsewhere than "
+      "in PyTorch";
+  const RefCounted* const tie = base.original ? base.original.get() : base.stand_in_tie.get();
   GRADUS_CHECK(
-      !base.stand_in_tie || base.stand_in_tie->has_one_owner(),
-      "{}: the target {} comes from a reshape or flatten that had to copy, as one of a convolution's "
-      "result does, so the write would not reach the original; write to the original, or to a clone()",
-      op, target.shape());
+      tie == nullptr || tie->has_one_owner(),
+      "{}: a write to the target {} would {}reach the tensor that it comes from, {}; write to that, or "
+      "to a clone()",
+      op, target.shape(), base.original ? "" : "not ", kCause);
   GRADUS_CHECK(
-      !target.storage().has_stand_ins(),
-      "{}: a reshape or flatten of the target {} had to copy, as one of a convolution's result does, "
-      "so the write would not reach it; reshape after the write, or keep a clone() of the copy",
-      op, target.shape());
+      base.original || !target.storage().has_stand_ins(),
+      "{}: a write to the target {} would not do to a reshape of it what PyTorch's does, {}; reshape "
+      "after the write, or keep a clone() of the reshape",
+      op, target.shape(), kCause);
 }
 
 // The op that made `result` may have saved values that the write is about to replace.

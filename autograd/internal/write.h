@@ -4,23 +4,9 @@
 #include <gradus/autograd/internal/part.h>
 #include <gradus/core/function_ref.h>
 
+#include <mutex>
+
 namespace gradus::detail {
-
-/// A Part of a view, as a Part of its base. Without a window, the view is the base itself.
-template <Part P>
-struct InView {
-  std::optional<Window> window;
-  P part;
-
-  const Dims* order() const { return window ? &window->order() : nullptr; }
-  Array view_in(const Array& whole) const { return window ? window->of(whole) : whole; }
-
-  Array read(const Array& whole, const Tensor& index) const { return part.read(view_in(whole), index); }
-
-  void write(Write how, const Array& values, const Array& whole, const Tensor& index) const {
-    part.write(how, values, view_in(whole), index);
-  }
-};
 
 /// Throws unless `target` may be written to, with `sources`. Tells whether the write must be recorded.
 bool check_write(const char* op, const Tensor& target, OpInputs sources);
@@ -44,6 +30,7 @@ void write_part(const char* op, Write how, const Tensor& target, const Tensor& v
   const Tensor base = base_of(target);
   InView<P> in_base{std::nullopt, part};
   if (!base.is_same(target)) in_base.window.emplace(array_of(target), array_of(base));
+  const std::lock_guard lock(state_of(base).mutex);  // threads may each write to a part of their own
   rebase(base, record_write(op, how, base, values, in_base, places));
 }
 

@@ -8,6 +8,7 @@
 #include <algorithm>
 #include <mutex>
 #include <string_view>
+#include <unordered_set>
 
 namespace gradus::detail {
 namespace {
@@ -24,9 +25,20 @@ uint64_t version_of(const Tensor& x) {
   return x.defined() ? array_of(x).storage().version() + (uint64_t{state_of(x).writes} << 32) : 0;
 }
 
+// Memory that the function reads, and that none of its ops made.
+struct Capture {
+  Ref<Storage> storage;
+  uint64_t version;
+
+  bool has_changed() const { return storage->version() != version; }
+};
+
 // Lists the ops that are recorded while it lives.
 struct Run final : Observer {
   void op_ran(const char* op, OpInputs inputs, const Tensor& output) override {
+    for (const OpInput& input : inputs)
+      if (input.tensor->defined()) note_read(array_of(*input.tensor).storage());
+    known.insert(&array_of(output).storage());
     if (!output.requires_grad()) return;
     uint64_t versions = 0;
     for (const auto& [x, is_saved] : inputs)
@@ -35,8 +47,14 @@ struct Run final : Observer {
     signatures.push_back({op, output.shape(), versions});
   }
 
+  void note_read(Storage& storage) {
+    if (known.insert(&storage).second) captures.push_back({Ref<Storage>::share(storage), storage.version()});
+  }
+
   std::vector<Ref<Node>> nodes;
   std::vector<Signature> signatures;
+  std::vector<Capture> captures;
+  std::unordered_set<const Storage*> known;
 };
 
 std::vector<Saved> take_saved_values(Node& node) {
@@ -80,6 +98,7 @@ class Segment final : public RefCounted {
   uint64_t first_versions_ = input_versions();
   std::vector<uint64_t> draws_;
   std::vector<Signature> signatures_;
+  std::vector<Capture> captures_;
   std::vector<std::optional<std::vector<Saved>>> values_;  // for each node that may yet ask
   std::recursive_mutex mutex_;                             // dropping the function may drop nodes
 };
@@ -110,6 +129,10 @@ void Segment::run_forward(FunctionRef<void()> forward) {
     values_[i].emplace();
     node.deferred = Ref<DeferredValues>::make<SegmentValues>(*this, i);
   }
+  // What the function writes itself, as running statistics, is no constant. What has died cannot change.
+  captures_ = std::move(run.captures);
+  std::erase_if(captures_,
+                [](const Capture& each) { return each.has_changed() || each.storage->has_one_owner(); });
 }
 
 void Segment::run_again() {
@@ -140,10 +163,13 @@ void Segment::run_again() {
                  "checkpoint: an input of {} was changed in place after the function ran; {}", first.op,
                  kAdvice);
   }
+  GRADUS_CHECK(std::ranges::none_of(captures_, &Capture::has_changed),
+               "checkpoint: a tensor that the function reads was changed in place after it ran; {}", kAdvice);
   for (size_t i = 0; i < values_.size(); ++i)
     if (values_[i]) values_[i] = take_saved_values(*run.nodes[i]);
   again_ = nullptr;
   inputs_.clear();
+  captures_.clear();
 }
 
 }  // namespace

@@ -22,7 +22,7 @@ Tensor embedding(const Tensor& indices, const Tensor& weight, const EmbeddingOpt
   const detail::Gathered unpadded{{.op = "embedding", .dim = 0, .ignored = padding}};
   return record("embedding", wrap(*rows.reshaped(shape)), {weight, saved(index)}, [unpadded](Backward& b) {
     const Tensor index = b.input(1);
-    detail::give_part("embedding", b, reshape(b.grad(), index.shape()), unpadded, index);
+    detail::give_part("embedding", b, 0, reshape(b.grad(), index.shape()), unpadded, index);
   });
 }
 

@@ -44,7 +44,7 @@ void detail::check_indices(Indexing indexing, const Tensor& index, int64_t size)
 }
 
 Tensor detail::gathered(const Indexing& indexing, const Tensor& x, const Tensor& index) {
-  return read_part(indexing.op, x, Gathered{indexing}, index);
+  return take_part(indexing.op, x, Gathered{indexing}, index);
 }
 
 Tensor detail::index_along(const Tensor& positions, int64_t dim, const Shape& shape) {

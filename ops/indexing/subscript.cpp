@@ -14,7 +14,7 @@ using detail::Write;
 
 Tensor read(const Tensor& x, const Selection& selection) {
   Tensor part = selection.positions.defined()
-                    ? detail::read_part("index", x, selection.picked, selection.positions)
+                    ? detail::take_part("index", x, selection.picked, selection.positions)
                     : detail::read_view("index", x, selection.picked.view);
   if (!selection.reversed.empty()) part = flip(part, selection.reversed);
   return part.shape() == selection.shape ? part : reshape(part, selection.shape);

@@ -117,7 +117,7 @@ Tensor cosine_similarity(const Tensor& a, const Tensor& b, const CosineSimilarit
   const auto direction = [&](const Tensor& x) {
     Shape own = x.shape();
     while (own.size() < shape.size()) own.insert(0, 1);
-    own[dim] = shape[dim];
+    if (!own.empty()) own[dim] = shape[dim];
     return wide_direction(kOp, expand(x, own), {.dim = dim, .eps = options.eps});
   };
   return narrowed(sum(direction(a) * direction(b), dim), promote_types(a.dtype(), b.dtype()));

@@ -44,7 +44,7 @@ std::vector<Tensor> take_all(const char* op, const Tensor& x, std::vector<Slice>
     if (grads.size() == slices.size())
       return b.give(0, slices[0].drops_dim ? stack(grads, slices[0].dim) : cat(grads, slices[0].dim));
     for (size_t i = 0; i < slices.size(); ++i)
-      if (b.has_grad(i)) detail::give_part(op, b, b.grad(i), detail::Viewed<Slice>{slices[i]}, {});
+      if (b.has_grad(i)) detail::give_part(op, b, 0, b.grad(i), detail::Viewed<Slice>{slices[i]}, {});
   });
   for (const Tensor& part : parts) detail::as_view_of(x, part);
   return parts;

@@ -22,16 +22,26 @@ Shape resolved(const char* op, const Array& x, Shape shape) {
   return shape;
 }
 
+Tensor record_reshape(const char* op, const Tensor& x, Array result) {
+  return record(op, wrap(std::move(result)), {x},
+                [](Backward& b) { b.give(0, reshape(b.grad(), b.input_shape(0))); });
+}
+
+// For a shape that the strides of `x` allow.
+Tensor viewed(const char* op, const Tensor& x, const Shape& shape) {
+  return detail::as_view_of(x, record_reshape(op, x, *array_of(x).reshaped(shape)));
+}
+
 Tensor reshaped(const char* op, const Tensor& x, const Shape& shape) {
   const Array& values = array_of(x);
-  const std::optional<Array> view = values.reshaped(shape);
-  Tensor result =
-      record(op, wrap(view ? *view : *kernels::contiguous(values, values.dtype()).reshaped(shape)), {x},
-             [](Backward& b) { b.give(0, reshaped("reshape", b.grad(), b.input_shape(0))); });
-  if (view) return detail::as_view_of(x, std::move(result));
-  // With the strides of a row-major base, PyTorch copies as well.
-  return array_of(detail::base_of(x)).is_contiguous() ? result
-                                                      : detail::as_stand_in_for(x, std::move(result));
+  std::optional<Array> view = values.reshaped(shape);
+  const bool is_view = view.has_value();
+  const bool is_view_in_pytorch =
+      detail::has_chosen_strides(x) ? detail::with_pytorch_strides(x).reshaped(shape).has_value() : is_view;
+  Tensor result = record_reshape(
+      op, x, is_view ? std::move(*view) : *kernels::contiguous(values, values.dtype()).reshaped(shape));
+  if (is_view != is_view_in_pytorch) return detail::as_stand_in_for(x, std::move(result));
+  return is_view ? detail::as_view_of(x, std::move(result)) : result;
 }
 
 }  // namespace
@@ -46,7 +56,7 @@ Tensor view(const Tensor& x, const Shape& shape) {
   GRADUS_CHECK(values.reshaped(target),
                "view: the tensor {} has the strides {}, so {} needs a copy; use reshape", values.shape(),
                values.strides(), target);
-  return reshaped("view", x, target);
+  return viewed("view", x, target);
 }
 
 Tensor flatten(const Tensor& x, Integer start_dim, Integer end_dim) {
@@ -72,7 +82,7 @@ Tensor squeeze(const Tensor& x, const Dims& dims) {
   Shape result;
   for (int64_t dim = 0; dim < shape.size(); ++dim)
     if (shape[dim] != 1 || std::ranges::count(named, dim) == 0) result.push_back(shape[dim]);
-  return reshaped("squeeze", x, result);
+  return viewed("squeeze", x, result);
 }
 
 Tensor unsqueeze(const Tensor& x, Integer dim) {
@@ -80,7 +90,7 @@ Tensor unsqueeze(const Tensor& x, Integer dim) {
   GRADUS_CHECK(dim >= -shape.size() - 1 && dim <= shape.size(),
                "unsqueeze: dimension {} is out of range for the shape {}", dim, shape);
   shape.insert(dim + (dim < 0 ? shape.size() + 1 : 0), 1);
-  return reshaped("unsqueeze", x, shape);
+  return viewed("unsqueeze", x, shape);
 }
 
 Tensor transpose(const Tensor& x, Integer dim0, Integer dim1) {

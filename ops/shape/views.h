@@ -6,8 +6,8 @@
 namespace gradus {
 
 /// The same elements, in row-major order, under a new shape. One size may be -1, for what is left.
-/// It is a view where strides allow one, and otherwise a copy. If that is only because an op chose the
-/// strides, as a convolution does, neither tensor can be written to while the other lives.
+/// It is a view where strides allow one, and otherwise a copy. Where a convolution's strides make that differ
+/// from PyTorch, neither tensor can be written to while the other lives.
 Tensor reshape(const Tensor& x, const Shape& shape);
 /// `reshape` that throws where it would have to copy.
 Tensor view(const Tensor& x, const Shape& shape);

@@ -15,8 +15,8 @@ class Program {
     manual_seed(seed);
     for (Tensor& leaf : leaves_) leaf = random_variable({3, 4, 4}, kDouble);
     add_base(leaves_[0] * 1);
-    add_base(randn({4, 3, 2}, here(kDouble)).permute({2, 0, 1}).detach());  // outside the graph at first
-    add_base(randn({4, 7}, here(kDouble)).slice(1, 1, 7, 2).detach());      // and with gaps too
+    add_base(randn({4, 6}, here(kDouble)).t().detach());                // outside the graph at first
+    add_base(randn({4, 7}, here(kDouble)).slice(1, 1, 7, 2).detach());  // and with gaps too
   }
 
   void step() {

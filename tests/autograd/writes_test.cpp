@@ -1,5 +1,7 @@
 #include <gradus/core/memory.h>
 
+#include <thread>
+
 #include "support/tensors.h"
 
 namespace gradus::testing {
@@ -13,7 +15,7 @@ int64_t extra_bytes(detail::FunctionRef<void()> body) {
   return cpu::memory_stats().peak_allocated_bytes - before;
 }
 
-// Counts the elements that ops make or that gradients are copied into, beyond views.
+// Counts the elements that ops make, and those of each gradient that a closure starts.
 struct ElementCounter final : detail::Observer {
   void op_ran(const char* /*op*/, OpInputs inputs, const Tensor& output) override {
     for (const OpInput& input : inputs)
@@ -23,11 +25,19 @@ struct ElementCounter final : detail::Observer {
     elements += output.numel();
   }
 
+  void run_backward(const detail::Node& node, std::span<const detail::Route> routes,
+                    detail::FunctionRef<void()> closure) override {
+    const bool is_first = routes[0].sum != nullptr && !routes[0].sum->defined();
+    closure();
+    if (is_first && !routes[0].is_unchanged) elements += node.edges[0].node->shape.numel();
+  }
+
   int64_t elements = 0;
 };
 
-Tensor trajectory(const Tensor& gain, int64_t steps) {
+Tensor trajectory(const Tensor& gain, int64_t steps, bool is_view = false) {
   Tensor all = ones({steps, gain.numel()}, here());
+  if (is_view) all = all.unsqueeze(0)[0];
   for (int64_t t = 1; t < steps; ++t) all[t] = all[t - 1].clone() * gain;
   return all;
 }
@@ -91,15 +101,73 @@ TEST_CASE("a bad index leaves the target as it was") {
 TEST_CASE("a write that our strides would lose is refused") {
   Tensor image = conv2d(ones({2, 2, 5, 5}, here()), ones({3, 2, 3, 3}, here()));
   const Tensor flat = flatten(image, 1);
-  CHECK_ERROR(flat[0].zero_(), "would not reach the original");
-  CHECK_ERROR(flat.detach() += 1, "would not reach the original");
-  CHECK_ERROR(image[0] = 0, "would not reach it");
+  CHECK_ERROR(flat[0].zero_(), "would not reach the tensor that it comes from");
+  CHECK_ERROR(flat.detach() += 1, "would not reach the tensor that it comes from");
+  CHECK_ERROR(image.contiguous().view(-1)[0] = 5, "would not reach the tensor that it comes from");
+  CHECK_ERROR(image[0] = 0, "would not do to a reshape of it what PyTorch's does");
   image = {};
   CHECK(holds(amax(flat += 1), 19));
 
   const Tensor x = counting({2, 2});
   x.t().flatten() += 1;  // a copy in PyTorch too
   CHECK(is_identical(x, counting({2, 2})));
+}
+
+TEST_CASE("a write that our strides would carry too far is refused") {
+  Tensor image = conv2d(ones({2, 1, 2, 2}, here()), ones({2, 1, 1, 1}, here()));
+  CHECK_ERROR(image.permute({0, 2, 3, 1}).contiguous() *= 5, "would reach the tensor that it comes from");
+  flatten(image, 2)[0] = 2;  // a view in PyTorch too
+  CHECK(holds(sum(image), 24));
+  const Tensor pixels = image.permute({0, 2, 3, 1}).reshape({-1, 2});
+  CHECK_ERROR(pixels[0] *= 5, "would reach the tensor that it comes from");
+  CHECK_ERROR(image += 1, "would not do to a reshape of it");
+  image = {};
+  CHECK(holds(sum(pixels *= 5), 120));
+}
+
+TEST_CASE("threads may each write to rows of their own" * doctest::test_suite("heavy")) {
+  for (int trial = 0; trial < 20; ++trial) {
+    const Tensor x = variable({1, 2});
+    const Tensor all = zeros({400, 2});
+    std::vector<std::jthread> writers;
+    for (int first = 0; first < 4; ++first)
+      writers.emplace_back([&, first] {
+        for (int row = first; row < 400; row += 4) all[row] = x * 1;
+      });
+    writers.clear();
+    REQUIRE(holds(grad(sum(all), {x})[0], {400, 400}));
+  }
+}
+
+TEST_CASE("a view of a written tensor has its whole gradient, if that is asked for") {
+  const Tensor x = variable({1, 2});
+  const Tensor base = zeros(6, here());
+  const Tensor rows = base.view({3, 2});
+  rows[0] = x;
+  const Tensor y = sum(rows.t()[1][0] * 2 + rows[integers({0, 2})]);
+  CHECK(holds(grad(y, {x}, {.retain_graph = true})[0], {1, 9}));
+  CHECK(holds(grad(y, {rows}, {.retain_graph = true})[0], {{1, 9}, {0, 0}, {1, 1}}));
+  rows.retain_grad();
+  y.backward();
+  CHECK(holds(rows.grad(), {{1, 9}, {0, 0}, {1, 1}}));
+  CHECK(holds(x.grad(), {1, 9}));
+}
+
+TEST_CASE("a slope that left the graph is seen through an older view") {
+  const Tensor x = variable({1, 2});
+  const Tensor slopes = zeros({2, 2}, here());
+  const Tensor row = slopes[0];
+  slopes += 3 * square(x.detach());
+  const Tensor y = record("cube", pow(x.detach(), 3), {x, saved(row)},
+                          [](Backward& b) { b.give(0, b.grad() * b.input(1)); });
+  CHECK_ERROR(sum(grad(sum(y), {x}, {.create_graph = true})[0] + x).backward(), "backward of cube");
+}
+
+TEST_CASE("a checkpoint notices a write to a constant that no op saved") {
+  const Tensor offset = zeros(2, here());
+  const Tensor y = checkpoint([&](const Tensor& x) { return square(x + offset); }, variable({1, 2}));
+  offset += 5;
+  CHECK_ERROR(sum(y).backward(), "a tensor that the function reads was changed in place");
 }
 
 TEST_CASE("a leaf cannot be written to while ops are recorded") {
@@ -198,14 +266,14 @@ TEST_CASE("writes work inside a checkpoint and a closure") {
 
 TEST_CASE("filling a trajectory costs its rows, at any order") {
   const Tensor gain = ones(16, here()).requires_grad_();
-  const auto elements_for = [&](int64_t steps) {
+  const auto elements_for = [&](int64_t steps, bool is_view) {
     ElementCounter counter;
-    const Tensor slope = grad(sum(trajectory(gain, steps)), {gain}, {.create_graph = true})[0];
+    const Tensor slope = grad(sum(trajectory(gain, steps, is_view)), {gain}, {.create_graph = true})[0];
     CHECK(holds(slope[0], steps * (steps - 1) / 2));
     CHECK(holds(grad(sum(slope), {gain})[0][0], steps * (steps - 1) * (steps - 2) / 3));
     return counter.elements;
   };
-  CHECK(elements_for(100) < 12 * elements_for(10));
+  for (const bool is_view : {false, true}) CHECK(elements_for(100, is_view) < 12 * elements_for(10, is_view));
 }
 
 TEST_CASE("a trajectory and a replay buffer are not copied" * doctest::test_suite("heavy")) {

@@ -56,6 +56,7 @@ TEST_CASE("views of tensors with no dimensions or no elements") {
   CHECK(numbers(1).flatten().shape() == Shape{1});
   CHECK(numbers({1}).reshape({}).shape() == Shape{});
   CHECK(numbers(1).t().shape() == Shape{});
+  CHECK(holds(cosine_similarity(numbers(2), numbers(-3), {.dim = 0}), -1));
   CHECK(zeros({0, 3}, here()).reshape({-1, 1, 3}).shape() == Shape{0, 1, 3});
   CHECK(zeros({0, 2, 3}, here()).flatten(1).shape() == Shape{0, 6});
   CHECK(zeros({1, 3}, here()).expand({0, 3}).shape() == Shape{0, 3});
