@@ -79,21 +79,20 @@ void GradSink::set_grad(Tensor grad) {
 
 uint64_t GradSink::add_hook(Hook hook) {
   const std::lock_guard lock(mutex_);
-  hooks_[hooks_added_] = std::make_shared<Hook>(std::move(hook));
-  return hooks_added_++;
+  return hooks_.add(std::move(hook));
 }
 
 void GradSink::remove_hook(uint64_t id) {
-  decltype(hooks_)::node_type removed;  // outlives the lock, as a hook may hold the last handle to its tensor
+  std::shared_ptr<Hook> removed;  // outlives the lock, as a hook may hold the last handle to its tensor
   const std::lock_guard lock(mutex_);
-  removed = hooks_.extract(id);
+  removed = hooks_.remove(id);
 }
 
 Tensor GradSink::run_hooks(const Node& node, Tensor gradient) const {
   std::unique_lock lock(mutex_);
-  const auto hooks = hooks_;  // a hook may add or remove hooks, or call backward
-  lock.unlock();
-  for (const auto& [id, hook] : hooks) {
+  const auto hooks = hooks_.oldest_first();
+  lock.unlock();  // a hook may add or remove hooks, or call backward
+  for (const auto& hook : hooks) {
     std::optional<EscapeWatch> watch;
     if (is_grad_enabled()) watch.emplace(node, std::span(&gradient, 1), EscapeWatch::Of::Hook);
     Tensor replacement = (*hook)(gradient);

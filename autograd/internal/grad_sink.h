@@ -2,6 +2,7 @@
 #pragma once
 
 #include <gradus/autograd/internal/grad_listener.h>
+#include <gradus/autograd/internal/hook_registry.h>
 #include <gradus/autograd/node.h>
 #include <gradus/core/process_mutex.h>
 
@@ -42,8 +43,7 @@ class GradSink {
   mutable ProcessMutex mutex_;
   Tensor grad_;
   std::optional<Dims> collected_order_;
-  std::map<uint64_t, std::shared_ptr<Hook>> hooks_;
-  uint64_t hooks_added_ = 0;
+  HookRegistry<Hook> hooks_;
   Subscription subscription_;
 };
 

@@ -1,10 +1,9 @@
 #pragma once
 
+#include <gradus/autograd/internal/hook_registry.h>
 #include <gradus/nn/module/layer.h>
 
 #include <functional>
-#include <map>
-#include <memory>
 
 namespace gradus::detail {
 
@@ -21,8 +20,7 @@ struct ForwardHooks final : RefCounted {
   /// Whether any of them may change what the layer computes.
   bool may_replace() const;
 
-  std::map<uint64_t, std::shared_ptr<Hook>> by_age;
-  uint64_t added = 0;
+  HookRegistry<Hook> registry;
 };
 
 }  // namespace gradus::detail
