@@ -5,23 +5,17 @@
 #include <gradus/optim/internal/gradients.h>
 
 #include <cmath>
-#include <limits>
 
 namespace gradus::optim {
 namespace {
 
-// In float64, which holds the square of any narrower float. Other powers are taken of shares of the largest.
+// In float64, because the norm of finite gradients need not fit their own dtype.
 Tensor norm_of(const Tensor& x, double p) {
-  if (p == 2 && x.dtype() != DType::Float64) {
-    const detail::Array squares = kernels::empty_like(detail::array_of(x), DType::Float64);
-    kernels::map(kernels::Formula::Square, {detail::array_of(x)}, squares);
-    return sqrt(sum(detail::wrap(squares)));
-  }
-  const Tensor sizes = abs(x).to(DType::Float64);
-  if (std::isinf(p)) return amax(sizes);
-  const Tensor unit =
-      clamp(amax(sizes), std::numeric_limits<double>::min(), std::numeric_limits<double>::max());
-  return unit * pow(sum(pow(sizes /= unit, p)), 1 / p);
+  if (p != 2 || x.dtype() == DType::Float64) return norm(x.to(DType::Float64), {}, {.p = p});
+  // Float64 holds the square of any narrower float, so one pass can both widen and square.
+  const detail::Array squares = kernels::empty_like(detail::array_of(x), DType::Float64);
+  kernels::map(kernels::Formula::Square, {detail::array_of(x)}, squares);
+  return sqrt(sum(detail::wrap(squares)));
 }
 
 }  // namespace
