@@ -2,59 +2,69 @@
 #include <gradus/optim/adam.h>
 #include <gradus/optim/internal/kind.h>
 
+#include <type_traits>
+
 namespace gradus::optim {
 namespace {
 
 enum Buffer : size_t { Mean, Square, MaxSquare };
 
-detail::WrittenOptions named(const auto& options) {
-  return {{"lr", options.lr},   {"beta1", options.betas.first},         {"beta2", options.betas.second},
-          {"eps", options.eps}, {"weight_decay", options.weight_decay}, {"amsgrad", options.amsgrad}};
+template <class Options>
+void list_fields(Options& options, detail::FieldVisitor visit) {
+  visit("lr", &options.lr);
+  visit("beta1", &options.betas.first);
+  visit("beta2", &options.betas.second);
+  visit("eps", &options.eps);
+  visit("weight_decay", &options.weight_decay);
+  visit("amsgrad", &options.amsgrad);
 }
 
-std::string objection(const detail::NamedOptions& options) {
-  for (const char* beta : {"beta1", "beta2"})
-    if (options.at(beta) >= 1) return fmt::format("{} is {}, but must be below 1", beta, options.at(beta));
+template <class Options>
+std::string objection(const detail::GroupOptions& options) {
+  const std::pair<double, double> betas = options.as<Options>().betas;
+  if (betas.first >= 1) return fmt::format("beta1 is {}, but must be below 1", betas.first);
+  if (betas.second >= 1) return fmt::format("beta2 is {}, but must be below 1", betas.second);
   return {};
 }
 
-template <bool kDecoupled>
+template <class Options>
 void update(detail::ParameterGroup& group) {
-  const detail::NamedOptions& options = group.options;
-  const kernels::AdamRule rule{options.at("lr"),  options.at("beta1"),        options.at("beta2"),
-                               options.at("eps"), options.at("weight_decay"), kDecoupled};
-  const bool amsgrad = options.at("amsgrad") != 0;
+  constexpr bool kDecoupled = std::is_same_v<Options, AdamWOptions>;
+  const auto& options = group.options.as<Options>();
+  const kernels::AdamRule rule{options.lr,  options.betas.first,  options.betas.second,
+                               options.eps, options.weight_decay, kDecoupled};
   detail::fused_update(group, &kernels::Backend::adam_step, rule,
                        [&](kernels::AdamSlot& slot, detail::ParameterState& state) {
                          slot.mean = detail::array_of(state.buffer(Mean));
                          slot.square = detail::array_of(state.buffer(Square));
-                         if (amsgrad) slot.max_square = detail::array_of(state.buffer(MaxSquare));
+                         if (options.amsgrad) slot.max_square = detail::array_of(state.buffer(MaxSquare));
                          slot.step = state.steps;
                        });
 }
 
-detail::OptimizerKind kind(const char* name, void (*rule)(detail::ParameterGroup&)) {
-  return {name, {"exp_avg", "exp_avg_sq", "max_exp_avg_sq"}, 2, objection, rule};
+template <class Options>
+detail::OptimizerKind kind(const char* name) {
+  return {name, {"exp_avg", "exp_avg_sq", "max_exp_avg_sq"}, 2, objection<Options>, update<Options>};
 }
 
 }  // namespace
 
 Adam::Adam(const std::vector<Tensor>& parameters, const AdamOptions& options)
-    : Optimizer(kind("Adam", update<false>)) {
+    : Optimizer(kind<AdamOptions>("Adam")) {
   add_param_group(parameters, options);
 }
 
 void Adam::add_param_group(const std::vector<Tensor>& parameters, const AdamOptions& options) {
-  add_group(parameters, named(options));
+  add_group(parameters, {options, list_fields<AdamOptions>});
 }
 
 AdamW::AdamW(const std::vector<Tensor>& parameters, const AdamWOptions& options)
-    : Optimizer(kind("AdamW", update<true>)) {
+    : Optimizer(kind<AdamWOptions>("AdamW")) {
   add_param_group(parameters, options);
 }
 
 void AdamW::add_param_group(const std::vector<Tensor>& parameters, const AdamWOptions& options) {
-  add_group(parameters, named(options));
+  add_group(parameters, {options, list_fields<AdamWOptions>});
 }
 
 }  // namespace gradus::optim

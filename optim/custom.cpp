@@ -11,19 +11,27 @@ void detail::UpdateEach::operator()(ParameterGroup& group) const {
   const Autocast full_precision(std::nullopt);
   for (ParameterState& state : group.states) {
     if (!state.begin_step().defined()) continue;
-    rule(optim::Update(*this, group.options, state));
+    rule(optim::Update(*this, group.options, state), group.options);
     state.end_step();
   }
 }
 
-Tensor detail::decayed_grad(const optim::Update& update) {
-  const double decay = update.option("weight_decay");
+Tensor detail::decayed_grad(const optim::Update& update, double decay) {
   return decay == 0 ? update.grad() : update.grad() + decay * update.parameter();
 }
 
 namespace optim {
+namespace {
 
-Update::Update(const detail::UpdateEach& owner, const detail::NamedOptions& options,
+using CustomOptions = std::map<std::string, Option<double>>;
+
+void list_fields(CustomOptions& options, detail::FieldVisitor visit) {
+  for (auto& [name, option] : options) visit(name, &option);
+}
+
+}  // namespace
+
+Update::Update(const detail::UpdateEach& owner, const detail::GroupOptions& options,
                detail::ParameterState& state)
     : owner_(owner), options_(options), state_(state), parameter_(state.parameter) {
   if (!state.master.defined()) return;
@@ -33,9 +41,7 @@ Update::Update(const detail::UpdateEach& owner, const detail::NamedOptions& opti
 
 int64_t Update::step() const { return state_.steps; }
 
-double Update::option(const std::string& name) const {
-  return detail::find_option(owner_.name, options_, name);
-}
+double Update::option(const std::string& name) const { return options_.at(owner_.name, name); }
 
 const Tensor& Update::buffer(const std::string& name) const {
   const auto found = std::find(owner_.buffers.begin(), owner_.buffers.end(), name);
@@ -46,7 +52,10 @@ const Tensor& Update::buffer(const std::string& name) const {
 
 Custom::Custom(const std::string& name, const std::vector<Tensor>& parameters, const Options& options,
                const std::vector<std::string>& buffers, std::function<void(const Update&)> rule)
-    : Optimizer(detail::UpdateEach{name, buffers, rule}.kind(0)) {
+    : Optimizer(detail::UpdateEach{
+          name, buffers, [rule](const Update& u, const auto& /*options*/) {
+            rule(u);
+          }}.kind(0)) {
   GRADUS_CHECK(rule, "{}: the rule is empty", name);
   GRADUS_CHECK(std::count(buffers.begin(), buffers.end(), "step") == 0 && !options.contains("params") &&
                    !options.contains("initial_lr"),
@@ -57,7 +66,7 @@ Custom::Custom(const std::string& name, const std::vector<Tensor>& parameters, c
 }
 
 void Custom::add_param_group(const std::vector<Tensor>& parameters, const Options& options) {
-  add_group(parameters, {options.begin(), options.end()});
+  add_group(parameters, {CustomOptions(options.begin(), options.end()), list_fields});
 }
 
 }  // namespace optim

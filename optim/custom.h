@@ -33,10 +33,10 @@ class Update {
  private:
   friend struct detail::UpdateEach;
 
-  Update(const detail::UpdateEach& owner, const detail::NamedOptions& options, detail::ParameterState& state);
+  Update(const detail::UpdateEach& owner, const detail::GroupOptions& options, detail::ParameterState& state);
 
   const detail::UpdateEach& owner_;
-  const detail::NamedOptions& options_;
+  const detail::GroupOptions& options_;
   detail::ParameterState& state_;
   Tensor parameter_;
 };

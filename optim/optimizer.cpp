@@ -7,18 +7,11 @@
 namespace gradus::optim {
 namespace {
 
-void check_options(const detail::OptimizerKind& kind, const detail::NamedOptions& options) {
-  const std::string objection = kind.objection_to(options);
+detail::GroupOptions changed(const detail::OptimizerKind& kind, detail::GroupOptions options,
+                             const detail::NamedOptions& changes) {
+  for (const auto& [name, value] : changes) options.at(kind.name, name);  // throws if it is unknown
+  const std::string objection = kind.change(options, changes);
   GRADUS_CHECK(objection.empty(), "{}: {}", kind.name, objection);
-}
-
-detail::NamedOptions inherited(const detail::OptimizerState& state, const detail::WrittenOptions& written) {
-  if (state.groups.empty()) return {written.begin(), written.end()};
-  detail::NamedOptions options = state.defaults;
-  for (const auto& [name, option] : written) {
-    detail::find_option(state.kind.name, options, name);  // throws if it is unknown
-    if (option.is_given()) options[name] = option;
-  }
   return options;
 }
 
@@ -38,12 +31,12 @@ void check_parameter(const std::string& name, const Tensor& parameter, size_t in
 Optimizer::Optimizer(const detail::OptimizerKind& kind)
     : state_(std::make_shared<detail::OptimizerState>(detail::OptimizerState{kind})) {}
 
-void Optimizer::add_group(const std::vector<Tensor>& parameters, const detail::WrittenOptions& options) {
+void Optimizer::add_group(const std::vector<Tensor>& parameters, const detail::GroupOptions& options) {
   GRADUS_CHECK(!parameters.empty() || !state_->groups.empty(),
                "{}: there are no parameters; does the module list its members in GRADUS_MEMBERS?",
                state_->kind.name);
-  detail::ParameterGroup group{inherited(*state_, options), {}};
-  check_options(state_->kind, group.options);
+  detail::ParameterGroup group{changed(state_->kind, state_->defaults.value_or(options), options.given()),
+                               {}};
   std::unordered_set<const detail::TensorState*> earlier;
   std::unordered_set<const detail::TensorState*> added;
   for (const Tensor& parameter : this->parameters()) earlier.insert(&detail::state_of(parameter));
@@ -82,19 +75,17 @@ int64_t Optimizer::num_groups() const { return std::ssize(state_->groups); }
 double Optimizer::option(const std::string& name, int64_t group) const {
   GRADUS_CHECK(group >= 0 && group < num_groups(), "{}: group {} is out of range for {} groups",
                state_->kind.name, group, num_groups());
-  return detail::find_option(state_->kind.name, state_->groups[static_cast<size_t>(group)].options, name);
+  return state_->groups[static_cast<size_t>(group)].options.at(state_->kind.name, name);
 }
 
 void Optimizer::set_option(const std::string& name, double value, std::optional<int64_t> group) {
   option(name, group.value_or(0));  // throws if either is unknown
   const std::span all(state_->groups);
   const auto chosen = group ? all.subspan(static_cast<size_t>(*group), 1) : all;
-  for (const detail::ParameterGroup& each : chosen) {
-    detail::NamedOptions changed = each.options;
-    changed[name] = value;
-    check_options(state_->kind, changed);
-  }
-  for (detail::ParameterGroup& each : chosen) each.options[name] = value;
+  const detail::NamedOptions change{{name, value}};
+  for (const detail::ParameterGroup& each : chosen)
+    changed(state_->kind, each.options, change);  // all or none
+  for (detail::ParameterGroup& each : chosen) each.options.assign(change);
 }
 
 }  // namespace gradus::optim

@@ -10,9 +10,8 @@ namespace detail {
 
 /// A group's options by name. A flag is 0 or 1.
 using NamedOptions = std::map<std::string, double, std::less<>>;
-/// The same as a caller wrote them, with some left out.
-using WrittenOptions = std::map<std::string, optim::Option<double>>;
 
+class GroupOptions;
 struct OptimizerKind;
 struct OptimizerState;
 class Schedule;
@@ -63,7 +62,7 @@ class Optimizer {
   explicit Optimizer(const detail::OptimizerKind& kind);
 
   /// The first group's options stand in for those that a later one leaves out.
-  void add_group(const std::vector<Tensor>& parameters, const detail::WrittenOptions& options);
+  void add_group(const std::vector<Tensor>& parameters, const detail::GroupOptions& options);
 
  private:
   friend class detail::Schedule;

@@ -8,16 +8,26 @@
 namespace gradus::optim {
 namespace {
 
-void rule(const Update& u) {
-  const Tensor grad = detail::decayed_grad(u);
-  const double alpha = u.option("alpha");
+void list_fields(RMSpropOptions& options, detail::FieldVisitor visit) {
+  visit("lr", &options.lr);
+  visit("alpha", &options.alpha);
+  visit("eps", &options.eps);
+  visit("weight_decay", &options.weight_decay);
+  visit("momentum", &options.momentum);
+  visit("centered", &options.centered);
+}
+
+void rule(const Update& u, const detail::GroupOptions& of_group) {
+  const auto& options = of_group.as<RMSpropOptions>();
+  const Tensor grad = detail::decayed_grad(u, options.weight_decay);
+  const double alpha = options.alpha;
   Tensor spread = axpby_(u.buffer("square_avg"), 1, (1 - alpha) * grad * grad, alpha);
-  if (u.option("centered") != 0)  // rounding can take a steady gradient's variance below 0
+  if (options.centered)  // rounding can take a steady gradient's variance below 0
     spread = clamp_min(spread - square(axpby_(u.buffer("grad_avg"), 1 - alpha, grad, alpha)), 0);
-  Tensor direction = grad / (sqrt(spread) += u.option("eps"));
-  if (const double momentum = u.option("momentum"); momentum > 0)
+  Tensor direction = grad / (sqrt(spread) += double{options.eps});
+  if (const double momentum = options.momentum; momentum > 0)
     direction = axpby_(u.buffer("momentum_buffer"), 1, direction, momentum);
-  axpby_(u.parameter(), -u.option("lr"), direction, 1);
+  axpby_(u.parameter(), -options.lr, direction, 1);
 }
 
 }  // namespace
@@ -28,12 +38,7 @@ RMSprop::RMSprop(const std::vector<Tensor>& parameters, const RMSpropOptions& op
 }
 
 void RMSprop::add_param_group(const std::vector<Tensor>& parameters, const RMSpropOptions& options) {
-  add_group(parameters, {{"lr", options.lr},
-                         {"alpha", options.alpha},
-                         {"eps", options.eps},
-                         {"weight_decay", options.weight_decay},
-                         {"momentum", options.momentum},
-                         {"centered", options.centered}});
+  add_group(parameters, {options, list_fields});
 }
 
 }  // namespace gradus::optim

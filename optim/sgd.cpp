@@ -7,12 +7,20 @@ namespace {
 
 enum Buffer : size_t { Momentum };
 
-kernels::SgdRule rule_of(const detail::NamedOptions& options) {
-  return {options.at("lr"), options.at("momentum"), options.at("dampening"), options.at("weight_decay"),
-          options.at("nesterov") != 0};
+void list_fields(SGDOptions& options, detail::FieldVisitor visit) {
+  visit("lr", &options.lr);
+  visit("momentum", &options.momentum);
+  visit("dampening", &options.dampening);
+  visit("weight_decay", &options.weight_decay);
+  visit("nesterov", &options.nesterov);
 }
 
-std::string objection(const detail::NamedOptions& options) {
+kernels::SgdRule rule_of(const detail::GroupOptions& of_group) {
+  const auto& options = of_group.as<SGDOptions>();
+  return {options.lr, options.momentum, options.dampening, options.weight_decay, options.nesterov};
+}
+
+std::string objection(const detail::GroupOptions& options) {
   const kernels::SgdRule rule = rule_of(options);
   if (!rule.nesterov || (rule.momentum > 0 && rule.dampening == 0)) return {};
   return fmt::format("nesterov needs momentum and no dampening, but they are {} and {}", rule.momentum,
@@ -37,11 +45,7 @@ SGD::SGD(const std::vector<Tensor>& parameters, const SGDOptions& options)
 }
 
 void SGD::add_param_group(const std::vector<Tensor>& parameters, const SGDOptions& options) {
-  add_group(parameters, {{"lr", options.lr},
-                         {"momentum", options.momentum},
-                         {"dampening", options.dampening},
-                         {"weight_decay", options.weight_decay},
-                         {"nesterov", options.nesterov}});
+  add_group(parameters, {options, list_fields});
 }
 
 }  // namespace gradus::optim

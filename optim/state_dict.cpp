@@ -28,9 +28,10 @@ Tensor parameter_numbers(const ParameterGroup& group, int64_t first) {
 }
 
 void read_options(StateReader& reader, const OptimizerKind& kind, size_t index,
-                  detail::NamedOptions& options) {
-  for (auto& [name, value] : options) value = reader.number(group_key(index, name)).value_or(value);
-  if (const std::string objection = kind.objection_to(options); !objection.empty())
+                  detail::GroupOptions& options) {
+  detail::NamedOptions stored = options.all();
+  for (auto& [name, value] : stored) value = reader.number(group_key(index, name)).value_or(value);
+  if (const std::string objection = kind.change(options, stored); !objection.empty())
     reader.note(fmt::format("in group {}, {}", index, objection));
 }
 
@@ -72,7 +73,7 @@ TensorMap Optimizer::state_dict() const {
   int64_t number = 0;
   for (size_t index = 0; index < state_->groups.size(); ++index) {
     const ParameterGroup& group = state_->groups[index];
-    for (const auto& [name, value] : group.options)
+    for (const auto& [name, value] : group.options.all())
       map[group_key(index, name)] = detail::stored_number(value);
     if (group.initial_lr) map[group_key(index, "initial_lr")] = detail::stored_number(*group.initial_lr);
     map[group_key(index, "params")] = parameter_numbers(group, number);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <gradus/kernels/arrays.h>
+#include <gradus/optim/internal/group_options.h>
 #include <gradus/optim/internal/parameter_state.h>
 #include <gradus/optim/optimizer.h>
 
@@ -11,7 +12,7 @@
 namespace gradus::detail {
 
 struct ParameterGroup {
-  NamedOptions options;
+  GroupOptions options;
   std::vector<ParameterState> states;
   std::optional<double> initial_lr{};  ///< the rate when a schedule first met the group
 };
@@ -23,22 +24,19 @@ struct OptimizerKind {
   size_t required_buffers;           ///< how many of them every step uses, whatever the options
   /// What is wrong with the options, or nothing. Each is already known to be finite and at least 0.
   /// It is null if that is enough.
-  std::string (*objection)(const NamedOptions&);
+  std::string (*objection)(const GroupOptions&);
   std::function<void(ParameterGroup&)> update;
 
-  /// What is wrong with the options, or nothing.
-  std::string objection_to(const NamedOptions& options) const;
+  /// Makes the changes, and gives what is wrong with the result, or nothing. If anything is, drop `options`.
+  [[nodiscard]] std::string change(GroupOptions& options, const NamedOptions& changes) const;
 };
 
 /// What the copies of one optimizer share.
 struct OptimizerState {
   OptimizerKind kind;
   std::vector<ParameterGroup> groups{};
-  NamedOptions defaults{};  ///< the constructor's options, which later groups inherit
+  std::optional<GroupOptions> defaults{};  ///< the constructor's options, which later groups inherit
 };
-
-/// The option of that name. Throws in the name of `owner` if there is none.
-double find_option(const std::string& owner, const NamedOptions& options, const std::string& name);
 
 /// "param_groups.0.lr", for group 0 and "lr".
 std::string group_key(size_t group, std::string_view name);

@@ -17,10 +17,10 @@ struct UpdateEach {
 
   std::string name;
   std::vector<std::string> buffers;
-  std::function<void(const optim::Update&)> rule;
+  std::function<void(const optim::Update&, const GroupOptions&)> rule;
 };
 
-/// The gradient, plus the option "weight_decay" times the parameter.
-Tensor decayed_grad(const optim::Update& update);
+/// The gradient, plus `decay` times the parameter.
+Tensor decayed_grad(const optim::Update& update, double decay);
 
 }  // namespace gradus::detail

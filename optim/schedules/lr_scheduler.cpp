@@ -38,12 +38,13 @@ Schedule read_schedule(detail::StateReader& reader, const std::string& prefix, S
 std::vector<detail::ParameterGroup> read_groups(detail::StateReader& reader, const Schedule& schedule) {
   std::vector<detail::ParameterGroup> groups = schedule.groups();
   for (size_t i = 0; i < groups.size(); ++i) {
-    detail::NamedOptions options = groups[i].options;
+    detail::NamedOptions stored;
     for (const std::string& name : schedule.tuned_options)
-      options[name] = reader.number(group_key(i, name)).value_or(options[name]);
-    groups[i].options = options;
-    groups[i].initial_lr = options["initial_lr"] = reader.number(group_key(i, "initial_lr")).value_or(0);
-    if (const std::string objection = schedule.optimizer_kind().objection_to(options); !objection.empty())
+      stored[name] = reader.number(group_key(i, name)).value_or(schedule.option(groups[i], name));
+    // No option has this name, so it is only checked.
+    groups[i].initial_lr = stored["initial_lr"] = reader.number(group_key(i, "initial_lr")).value_or(0);
+    if (const std::string objection = schedule.optimizer_kind().change(groups[i].options, stored);
+        !objection.empty())
       reader.note(fmt::format("in group {}, {}", i, objection));
   }
   return groups;
@@ -75,7 +76,8 @@ int64_t LRScheduler::last_epoch() const { return schedule_->epoch; }
 
 std::vector<double> LRScheduler::get_last_lr() const {
   std::vector<double> rates;
-  for (const detail::ParameterGroup& group : schedule_->groups()) rates.push_back(group.options.at("lr"));
+  for (const detail::ParameterGroup& group : schedule_->groups())
+    rates.push_back(schedule_->option(group, "lr"));
   return rates;
 }
 
@@ -90,7 +92,7 @@ TensorMap LRScheduler::state_dict() const {
   for (size_t i = 0; i < groups.size(); ++i) {
     state[group_key(i, "initial_lr")] = stored_number(*groups[i].initial_lr);
     for (const std::string& name : schedule_->tuned_options)
-      state[group_key(i, name)] = stored_number(groups[i].options.at(name));
+      state[group_key(i, name)] = stored_number(schedule_->option(groups[i], name));
   }
   return state;
 }

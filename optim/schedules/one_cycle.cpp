@@ -57,7 +57,7 @@ double total_steps(const OneCycleLROptions& options) {
 
 std::string momentum_option(const Schedule& s) {
   for (const char* name : {"beta1", "momentum"})
-    if (s.groups().front().options.contains(name)) return name;
+    if (s.groups().front().options.all().contains(name)) return name;
   detail::fail("OneCycleLR: {} has no momentum to cycle; pass .cycle_momentum = false",
                s.optimizer_kind().name);
 }

@@ -76,14 +76,14 @@ std::vector<double> Schedule::list(const std::string& key) const {
 std::vector<ParameterGroup>& Schedule::groups() const {
   std::vector<ParameterGroup>& all = optimizer.state_->groups;
   for (ParameterGroup& group : all)
-    if (!group.initial_lr) group.initial_lr = find_option(optimizer_kind().name, group.options, "lr");
+    if (!group.initial_lr) group.initial_lr = option(group, "lr");
   return all;
 }
 
 void Schedule::set_rates(FunctionRef<double(double, double)> next) {
   int64_t index = 0;
   for (const ParameterGroup& group : groups())
-    optimizer.set_lr(next(group.options.at("lr"), *group.initial_lr), index++);
+    optimizer.set_lr(next(option(group, "lr"), *group.initial_lr), index++);
 }
 
 void Schedule::scale_rates(double factor) {

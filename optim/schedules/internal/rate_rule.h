@@ -68,6 +68,9 @@ class Schedule {
   /// The optimizer's groups, each with its `initial_lr`.
   std::vector<ParameterGroup>& groups() const;
   const OptimizerKind& optimizer_kind() const { return optimizer.state_->kind; }
+  double option(const ParameterGroup& group, std::string_view key) const {
+    return group.options.at(optimizer_kind().name, key);
+  }
   /// Sets each group's rate to `next(its rate, its initial rate)`.
   void set_rates(FunctionRef<double(double lr, double initial_lr)> next);
   /// Multiplies each group's rate by `factor`.
