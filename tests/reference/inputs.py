@@ -10,6 +10,7 @@ Values = dict[str, Tensor]
 Input = tuple[int, ...] | list[Any] | Callable[[], Tensor]  # a shape of normals, literals, a maker
 
 M, T, IMAGES = (5, 19), (3, 4, 5), (2, 3, 10, 10)
+SMALL, SMALL_IMAGES, SIGNALS = (3, 5), (2, 2, 5, 6), (2, 4, 9)
 
 
 def positive(*shape: int) -> Input:

@@ -1,5 +1,6 @@
 """The three kinds of case. Each gives the values that PyTorch computes in float64, and the C++ that must match them."""
 
+import ast
 from dataclasses import dataclass
 from typing import Any
 
@@ -9,7 +10,13 @@ from torch.nn.attention import SDPBackend, sdpa_kernel
 
 from inputs import Input, Values, draw, draw_all
 from names import NAMES, with_field_names
-from spelling import cpp
+from spelling import cpp, function_body
+
+
+def result_of(program: str, names: dict[str, Any]) -> Tensor:
+    *statements, result = map(ast.unparse, ast.parse(program).body)
+    exec("\n".join(statements), names)
+    return eval(result, names)
 
 
 def gradients(total: Tensor, leaves: Values, prefix: str, create_graph: bool = False) -> Values:
@@ -34,7 +41,7 @@ def in_each_variant(statements: str) -> str:
 
 @dataclass
 class Op:
-    """An op's value, its gradients, and, at order 2, the gradients of those."""
+    """An op's value, its gradients, and, at order 2, the gradients of those. Statements may come before it."""
 
     title: str
     inputs: dict[str, Input]
@@ -45,7 +52,7 @@ class Op:
         leaves = {name: value for name, value in inputs.items() if value.requires_grad}
         values = prefixed("in", inputs)
         with sdpa_kernel(SDPBackend.MATH):
-            values |= first_order(eval(self.title, NAMES | inputs), leaves, self.order == 2)
+            values |= first_order(result_of(self.title, NAMES | inputs), leaves, self.order == 2)
         if self.order == 2 and "seed" in values:
             directions = {name: draw(tuple(leaf.shape)) for name, leaf in leaves.items()}
             total = sum((values[f"grad/{name}"] * directions[name]).sum() for name in leaves)
@@ -55,7 +62,7 @@ class Op:
         return values
 
     def check(self) -> str:
-        return f"check_op([](const Inputs& in) -> Tensor {{ return {cpp(self.title, self.inputs)}; }});"
+        return f"check_op([](const Inputs& in) -> Tensor {{ {function_body(self.title, self.inputs)} }});"
 
 
 @dataclass
@@ -85,7 +92,7 @@ class Module:
         return values | prefixed("after", module.state_dict()) | {"eval": self.run(module.eval(), inputs)}
 
     def check(self) -> str:
-        forward = f"[&](const Inputs& in) -> Tensor {{ return {cpp(self.call, self.inputs)}; }}"
+        forward = f"[&](const Inputs& in) -> Tensor {{ {function_body(self.call, self.inputs)} }}"
         return in_each_variant(f"auto m = {cpp(self.title)}; check_module(c, m, {forward});")
 
 

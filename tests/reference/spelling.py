@@ -70,10 +70,31 @@ def to_cpp(node: ast.expr) -> str:
     raise ValueError(f"no C++ spelling for {ast.unparse(node)}")
 
 
-def cpp(expression: str, inputs: Container[str] = ()) -> str:
-    """`expression` in C++, where each of `inputs` is read from `in`."""
-    tree = ast.parse(expression, mode="eval").body
+def statement_to_cpp(node: ast.stmt, declared: set[str]) -> str:
+    """The first assignment to a name declares it, and adds it to `declared`."""
+    match node:
+        case ast.Assign([ast.Name(name)], value) if name not in declared:
+            declared.add(name)
+            return f"auto {name} = {to_cpp(value)};"
+        case ast.Assign([target], value):
+            return f"{to_cpp(target)} = {to_cpp(value)};"
+        case ast.AugAssign(target, op, value):
+            return f"{to_cpp(target)} {OPERATORS[type(op)]}= {to_cpp(value)};"
+        case ast.Expr(value):
+            return f"{to_cpp(value)};"
+    raise ValueError(f"no C++ spelling for {ast.unparse(node)}")
+
+
+def cpp(expression: str) -> str:
+    return to_cpp(ast.parse(expression, mode="eval").body)
+
+
+def function_body(program: str, inputs: Container[str]) -> str:
+    """C++ that runs the statements of `program` and returns the last, where each of `inputs` is read from `in`."""
+    tree = ast.parse(program)
     for node in ast.walk(tree):
         if isinstance(node, ast.Name) and node.id in inputs:
             node.id = f'in["{node.id}"]'
-    return to_cpp(tree)
+    declared: set[str] = set()
+    *statements, result = (statement_to_cpp(statement, declared) for statement in tree.body)
+    return " ".join([*statements, "return", result])

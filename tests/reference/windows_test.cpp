@@ -1,98 +1,9 @@
 // Written by generate.py from groups/windows.py. Do not edit.
-#include "reference/check_training.h"
+#include "reference/check.h"
 
 namespace gradus::testing {
 
 TEST_SUITE_BEGIN("windows");
-
-TEST_CASE("conv2d(x, w, b)") {
-  check_op([](const Inputs& in) -> Tensor { return conv2d(in["x"], in["w"], in["b"]); });
-}
-
-TEST_CASE("conv2d(x, w, b, padding=1)") {
-  check_op([](const Inputs& in) -> Tensor { return conv2d(in["x"], in["w"], in["b"], {.padding = 1}); });
-}
-
-TEST_CASE("conv2d(x, w, b, stride=2)") {
-  check_op([](const Inputs& in) -> Tensor { return conv2d(in["x"], in["w"], in["b"], {.stride = 2}); });
-}
-
-TEST_CASE("conv2d(x, w, b, stride=(2, 3), padding=(0, 2))") {
-  check_op([](const Inputs& in) -> Tensor {
-    return conv2d(in["x"], in["w"], in["b"], {.stride = {2, 3}, .padding = {0, 2}});
-  });
-}
-
-TEST_CASE("conv2d(x, w, b, padding=4)") {
-  check_op([](const Inputs& in) -> Tensor { return conv2d(in["x"], in["w"], in["b"], {.padding = 4}); });
-}
-
-TEST_CASE("conv2d(x, w, b, stride=2, padding=2, dilation=(2, 3))") {
-  check_op([](const Inputs& in) -> Tensor {
-    return conv2d(in["x"], in["w"], in["b"], {.stride = 2, .padding = 2, .dilation = {2, 3}});
-  });
-}
-
-TEST_CASE("conv2d(x, w, b, padding='same')") {
-  check_op([](const Inputs& in) -> Tensor {
-    return conv2d(in["x"], in["w"], in["b"], {.padding = Padding::same()});
-  });
-}
-
-TEST_CASE("conv2d(x, w, b, padding='valid')") {
-  check_op([](const Inputs& in) -> Tensor {
-    return conv2d(in["x"], in["w"], in["b"], {.padding = Padding::valid()});
-  });
-}
-
-TEST_CASE("conv2d(x, w, None, padding='same')") {
-  check_op([](const Inputs& in) -> Tensor {
-    return conv2d(in["x"], in["w"], Tensor{}, {.padding = Padding::same()});
-  });
-}
-
-TEST_CASE("conv2d(x, w, None, padding=1)") {
-  check_op([](const Inputs& in) -> Tensor { return conv2d(in["x"], in["w"], Tensor{}, {.padding = 1}); });
-}
-
-TEST_CASE("conv2d(x, w, b, stride=2) #2") {
-  check_op([](const Inputs& in) -> Tensor { return conv2d(in["x"], in["w"], in["b"], {.stride = 2}); });
-}
-
-TEST_CASE("conv2d(x, w, b, padding=1, groups=2)") {
-  check_op([](const Inputs& in) -> Tensor {
-    return conv2d(in["x"], in["w"], in["b"], {.padding = 1, .groups = 2});
-  });
-}
-
-TEST_CASE("conv2d(x, w, None, stride=2, padding=1, groups=24)") {
-  check_op([](const Inputs& in) -> Tensor {
-    return conv2d(in["x"], in["w"], Tensor{}, {.stride = 2, .padding = 1, .groups = 24});
-  });
-}
-
-TEST_CASE("conv2d(x, w, None, groups=3)") {
-  check_op([](const Inputs& in) -> Tensor { return conv2d(in["x"], in["w"], Tensor{}, {.groups = 3}); });
-}
-
-TEST_CASE("conv2d(x, w, b, stride=4, padding=2)") {
-  check_op([](const Inputs& in) -> Tensor {
-    return conv2d(in["x"], in["w"], in["b"], {.stride = 4, .padding = 2});
-  });
-}
-
-TEST_CASE("conv2d(x, w)") {
-  check_op([](const Inputs& in) -> Tensor { return conv2d(in["x"], in["w"]); });
-}
-
-TEST_CASE("conv2d(x, narrow(w, 1, 2, 3))") {
-  check_op([](const Inputs& in) -> Tensor { return conv2d(in["x"], narrow(in["w"], 1, 2, 3)); });
-}
-
-TEST_CASE("flatten(max_pool2d(relu(conv2d(x, w)), 2), 1)") {
-  check_op(
-      [](const Inputs& in) -> Tensor { return flatten(max_pool2d(relu(conv2d(in["x"], in["w"])), 2), 1); });
-}
 
 TEST_CASE("max_pool2d(x, 2)") {
   check_op([](const Inputs& in) -> Tensor { return max_pool2d(in["x"], 2); });
@@ -277,124 +188,121 @@ TEST_CASE("adaptive_avg_pool2d(x, (3, 4))") {
   check_op([](const Inputs& in) -> Tensor { return adaptive_avg_pool2d(in["x"], {3, 4}); });
 }
 
-TEST_CASE("pad(x, (1, 2, 0, 3), value=0.5)") {
-  check_op([](const Inputs& in) -> Tensor { return pad(in["x"], {1, 2, 0, 3}, {.value = 0.5}); });
-}
-
-TEST_CASE("nn.Linear(7, 3)") {
-  for_each_variant([](const Case& c) {
-    auto m = nn::Linear(7, 3);
-    check_module(c, m, [&](const Inputs& in) -> Tensor { return m(in["x"]); });
+TEST_CASE("avg_pool2d(x, 3, stride=2, padding=1, divisor_override=5)") {
+  check_op([](const Inputs& in) -> Tensor {
+    return avg_pool2d(in["x"], 3, {.stride = 2, .padding = 1, .divisor_override = 5});
   });
 }
 
-TEST_CASE("nn.Linear(7, 3, bias=False)") {
-  for_each_variant([](const Case& c) {
-    auto m = nn::Linear(7, 3, {.bias = false});
-    check_module(c, m, [&](const Inputs& in) -> Tensor { return m(in["x"]); });
+TEST_CASE("avg_pool2d(x, 3, stride=2, padding=1, ceil_mode=True)") {
+  check_op([](const Inputs& in) -> Tensor {
+    return avg_pool2d(in["x"], 3, {.stride = 2, .padding = 1, .ceil_mode = true});
   });
 }
 
-TEST_CASE("nn.Conv2d(3, 6, (3, 2), stride=2, padding=1, groups=3, bias=False)") {
-  for_each_variant([](const Case& c) {
-    auto m = nn::Conv2d(3, 6, {3, 2}, {.stride = 2, .padding = 1, .groups = 3, .bias = false});
-    check_module(c, m, [&](const Inputs& in) -> Tensor { return m(in["x"]); });
+TEST_CASE("max_pool2d(x, 2, stride=3, padding=1, dilation=2, ceil_mode=True)") {
+  check_op([](const Inputs& in) -> Tensor {
+    return max_pool2d(in["x"], 2, {.stride = 3, .padding = 1, .dilation = 2, .ceil_mode = true});
   });
 }
 
-TEST_CASE("nn.MaxPool2d(3, stride=2, padding=1)") {
-  for_each_variant([](const Case& c) {
-    auto m = nn::MaxPool2d(3, {.stride = 2, .padding = 1});
-    check_module(c, m, [&](const Inputs& in) -> Tensor { return m(in["x"]); });
+TEST_CASE("max_pool2d(x, (1, 300))") {
+  check_op([](const Inputs& in) -> Tensor { return max_pool2d(in["x"], {1, 300}); });
+}
+
+TEST_CASE("adaptive_max_pool2d(x, (7, 4))") {
+  check_op([](const Inputs& in) -> Tensor { return adaptive_max_pool2d(in["x"], {7, 4}); });
+}
+
+TEST_CASE("adaptive_min_pool2d(x, (7, 4))") {
+  check_op([](const Inputs& in) -> Tensor { return adaptive_min_pool2d(in["x"], {7, 4}); });
+}
+
+TEST_CASE("adaptive_avg_pool2d(x, (7, 4))") {
+  check_op([](const Inputs& in) -> Tensor { return adaptive_avg_pool2d(in["x"], {7, 4}); });
+}
+
+TEST_CASE("interpolate(x, size=(15, 7), mode='nearest')") {
+  check_op([](const Inputs& in) -> Tensor {
+    return interpolate(in["x"], {.size = {15, 7}, .mode = Interpolation::Nearest});
   });
 }
 
-TEST_CASE("nn.MinPool2d(3, stride=2, padding=1)") {
-  for_each_variant([](const Case& c) {
-    auto m = nn::MinPool2d(3, {.stride = 2, .padding = 1});
-    check_module(c, m, [&](const Inputs& in) -> Tensor { return m(in["x"]); });
+TEST_CASE("interpolate(x, size=(15, 7), mode='bilinear')") {
+  check_op([](const Inputs& in) -> Tensor {
+    return interpolate(in["x"], {.size = {15, 7}, .mode = Interpolation::Bilinear});
   });
 }
 
-TEST_CASE("nn.AvgPool2d(3, stride=2, padding=1)") {
-  for_each_variant([](const Case& c) {
-    auto m = nn::AvgPool2d(3, {.stride = 2, .padding = 1});
-    check_module(c, m, [&](const Inputs& in) -> Tensor { return m(in["x"]); });
+TEST_CASE("max_pool1d(x, 3, stride=2) + avg_pool1d(x, 3, stride=2)") {
+  check_op([](const Inputs& in) -> Tensor {
+    return (max_pool1d(in["x"], 3, {.stride = 2}) + avg_pool1d(in["x"], 3, {.stride = 2}));
   });
 }
 
-TEST_CASE("nn.BatchNorm2d(3, momentum=0.3)") {
-  for_each_variant([](const Case& c) {
-    auto m = nn::BatchNorm2d(3, {.momentum = 0.3});
-    check_module(c, m, [&](const Inputs& in) -> Tensor { return m(in["x"]); });
+TEST_CASE("max_pool1d(x, 2, padding=1, dilation=2, ceil_mode=True)") {
+  check_op([](const Inputs& in) -> Tensor {
+    return max_pool1d(in["x"], 2, {.padding = 1, .dilation = 2, .ceil_mode = true});
   });
 }
 
-TEST_CASE("nn.BatchNorm1d(19, affine=False)") {
-  for_each_variant([](const Case& c) {
-    auto m = nn::BatchNorm1d(19, {.affine = false});
-    check_module(c, m, [&](const Inputs& in) -> Tensor { return m(in["x"]); });
+TEST_CASE("avg_pool1d(x, 4, padding=1, ceil_mode=True, count_include_pad=False)") {
+  check_op([](const Inputs& in) -> Tensor {
+    return avg_pool1d(in["x"], 4, {.padding = 1, .ceil_mode = true, .count_include_pad = false});
   });
 }
 
-TEST_CASE(
-    "nn.Sequential(nn.ZeroPad2d(1), nn.Conv2d(3, 4, 3), nn.Tanh(), nn.Sequential(nn.BatchNorm2d(4), "
-    "nn.ReLU()), nn.AdaptiveAvgPool2d(2), nn.Flatten(), nn.Linear(16, 5), nn.Sigmoid(), nn.LogSoftmax(1))") {
-  for_each_variant([](const Case& c) {
-    auto m = nn::Sequential(nn::ZeroPad2d(1), nn::Conv2d(3, 4, 3), nn::Tanh(),
-                            nn::Sequential(nn::BatchNorm2d(4), nn::ReLU()), nn::AdaptiveAvgPool2d(2),
-                            nn::Flatten(), nn::Linear(16, 5), nn::Sigmoid(), nn::LogSoftmax(1));
-    check_module(c, m, [&](const Inputs& in) -> Tensor { return m(in["x"]); });
+TEST_CASE("adaptive_max_pool1d(x, 4) + adaptive_avg_pool1d(x, 4)") {
+  check_op([](const Inputs& in) -> Tensor {
+    return (adaptive_max_pool1d(in["x"], 4) + adaptive_avg_pool1d(in["x"], 4));
   });
 }
 
-TEST_CASE("optim.SGD(parameters, lr=0.003)") {
-  for_each_variant([](const Case& c) {
-    const auto parameters = parameters_of(c);
-    auto optimizer = optim::SGD(parameters, {.lr = 0.003});
-    check_optimizer(c, parameters, optimizer, [] {});
+TEST_CASE("interpolate(x, scale_factor=(1.7, 0.6), mode='nearest')") {
+  check_op([](const Inputs& in) -> Tensor {
+    return interpolate(in["x"], {.scale_factor = {1.7, 0.6}, .mode = Interpolation::Nearest});
   });
 }
 
-TEST_CASE("optim.SGD(parameters, lr=0.003, momentum=0.9, dampening=0.1, weight_decay=0.1)") {
-  for_each_variant([](const Case& c) {
-    const auto parameters = parameters_of(c);
-    auto optimizer =
-        optim::SGD(parameters, {.lr = 0.003, .momentum = 0.9, .dampening = 0.1, .weight_decay = 0.1});
-    check_optimizer(c, parameters, optimizer, [] {});
+TEST_CASE("interpolate(x, scale_factor=(1.7, 0.6), mode='nearest-exact')") {
+  check_op([](const Inputs& in) -> Tensor {
+    return interpolate(in["x"], {.scale_factor = {1.7, 0.6}, .mode = Interpolation::NearestExact});
   });
 }
 
-TEST_CASE("optim.SGD(parameters, lr=0.003, momentum=0.9, nesterov=True)") {
-  for_each_variant([](const Case& c) {
-    const auto parameters = parameters_of(c);
-    auto optimizer = optim::SGD(parameters, {.lr = 0.003, .momentum = 0.9, .nesterov = true});
-    check_optimizer(c, parameters, optimizer, [] {});
+TEST_CASE("interpolate(x, scale_factor=(1.7, 0.6), mode='bilinear')") {
+  check_op([](const Inputs& in) -> Tensor {
+    return interpolate(in["x"], {.scale_factor = {1.7, 0.6}, .mode = Interpolation::Bilinear});
   });
 }
 
-TEST_CASE("optim.Adam(parameters, lr=0.003)") {
-  for_each_variant([](const Case& c) {
-    const auto parameters = parameters_of(c);
-    auto optimizer = optim::Adam(parameters, {.lr = 0.003});
-    check_optimizer(c, parameters, optimizer, [] {});
+TEST_CASE("interpolate(x, scale_factor=(1.7, 0.6), mode='bicubic')") {
+  check_op([](const Inputs& in) -> Tensor {
+    return interpolate(in["x"], {.scale_factor = {1.7, 0.6}, .mode = Interpolation::Bicubic});
   });
 }
 
-TEST_CASE("optim.Adam(parameters, lr=0.003, betas=(0.8, 0.9), eps=0.001, weight_decay=0.1, amsgrad=True)") {
-  for_each_variant([](const Case& c) {
-    const auto parameters = parameters_of(c);
-    auto optimizer = optim::Adam(
-        parameters, {.lr = 0.003, .betas = {0.8, 0.9}, .eps = 0.001, .weight_decay = 0.1, .amsgrad = true});
-    check_optimizer(c, parameters, optimizer, [] {});
+TEST_CASE("interpolate(x, size=(1, 11), mode='bilinear', align_corners=True)") {
+  check_op([](const Inputs& in) -> Tensor {
+    return interpolate(in["x"], {.size = {1, 11}, .mode = Interpolation::Bilinear, .align_corners = true});
   });
 }
 
-TEST_CASE("optim.AdamW(parameters, lr=0.003)") {
-  for_each_variant([](const Case& c) {
-    const auto parameters = parameters_of(c);
-    auto optimizer = optim::AdamW(parameters, {.lr = 0.003});
-    check_optimizer(c, parameters, optimizer, [] {});
+TEST_CASE("interpolate(x, size=(1, 11), mode='bicubic', align_corners=True)") {
+  check_op([](const Inputs& in) -> Tensor {
+    return interpolate(in["x"], {.size = {1, 11}, .mode = Interpolation::Bicubic, .align_corners = true});
+  });
+}
+
+TEST_CASE("interpolate(x, scale_factor=2, mode='linear')") {
+  check_op([](const Inputs& in) -> Tensor {
+    return interpolate(in["x"], {.scale_factor = 2, .mode = Interpolation::Linear});
+  });
+}
+
+TEST_CASE("interpolate(x, size=3, mode='trilinear')") {
+  check_op([](const Inputs& in) -> Tensor {
+    return interpolate(in["x"], {.size = 3, .mode = Interpolation::Trilinear});
   });
 }
 

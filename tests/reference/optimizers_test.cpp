@@ -1,102 +1,57 @@
-// Written by generate.py from groups/more_layers.py. Do not edit.
+// Written by generate.py from groups/optimizers.py. Do not edit.
 #include "reference/check_training.h"
 
 namespace gradus::testing {
 
-TEST_SUITE_BEGIN("more_layers");
+TEST_SUITE_BEGIN("optimizers");
 
-TEST_CASE("nn.Embedding(7, 5, padding_idx=0)") {
+TEST_CASE("optim.SGD(parameters, lr=0.003)") {
   for_each_variant([](const Case& c) {
-    auto m = nn::Embedding(7, 5, {.padding_idx = 0});
-    check_module(c, m, [&](const Inputs& in) -> Tensor { return m(in["x"]); });
+    const auto parameters = parameters_of(c);
+    auto optimizer = optim::SGD(parameters, {.lr = 0.003});
+    check_optimizer(c, parameters, optimizer, [] {});
   });
 }
 
-TEST_CASE("nn.Sequential(nn.LayerNorm(8), nn.GELU(), nn.RMSNorm(8, eps=1e-06), nn.SiLU(), nn.PReLU())") {
+TEST_CASE("optim.SGD(parameters, lr=0.003, momentum=0.9, dampening=0.1, weight_decay=0.1)") {
   for_each_variant([](const Case& c) {
-    auto m =
-        nn::Sequential(nn::LayerNorm(8), nn::GELU(), nn::RMSNorm(8, {.eps = 1e-06}), nn::SiLU(), nn::PReLU());
-    check_module(c, m, [&](const Inputs& in) -> Tensor { return m(in["x"]); });
+    const auto parameters = parameters_of(c);
+    auto optimizer =
+        optim::SGD(parameters, {.lr = 0.003, .momentum = 0.9, .dampening = 0.1, .weight_decay = 0.1});
+    check_optimizer(c, parameters, optimizer, [] {});
   });
 }
 
-TEST_CASE("nn.Sequential(nn.ConvTranspose2d(3, 4, 2, stride=2), nn.GroupNorm(2, 4), nn.LeakyReLU())") {
+TEST_CASE("optim.SGD(parameters, lr=0.003, momentum=0.9, nesterov=True)") {
   for_each_variant([](const Case& c) {
-    auto m =
-        nn::Sequential(nn::ConvTranspose2d(3, 4, 2, {.stride = 2}), nn::GroupNorm(2, 4), nn::LeakyReLU());
-    check_module(c, m, [&](const Inputs& in) -> Tensor { return m(in["x"]); });
+    const auto parameters = parameters_of(c);
+    auto optimizer = optim::SGD(parameters, {.lr = 0.003, .momentum = 0.9, .nesterov = true});
+    check_optimizer(c, parameters, optimizer, [] {});
   });
 }
 
-TEST_CASE("nn.Conv1d(6, 4, 3, padding='same')") {
+TEST_CASE("optim.Adam(parameters, lr=0.003)") {
   for_each_variant([](const Case& c) {
-    auto m = nn::Conv1d(6, 4, 3, {.padding = Padding::same()});
-    check_module(c, m, [&](const Inputs& in) -> Tensor { return m(in["x"]); });
+    const auto parameters = parameters_of(c);
+    auto optimizer = optim::Adam(parameters, {.lr = 0.003});
+    check_optimizer(c, parameters, optimizer, [] {});
   });
 }
 
-TEST_CASE("nn.Conv1d(6, 4, 2, stride=2, padding=1, dilation=3, groups=2, bias=False)") {
+TEST_CASE("optim.Adam(parameters, lr=0.003, betas=(0.8, 0.9), eps=0.001, weight_decay=0.1, amsgrad=True)") {
   for_each_variant([](const Case& c) {
-    auto m = nn::Conv1d(6, 4, 2, {.stride = 2, .padding = 1, .dilation = 3, .groups = 2, .bias = false});
-    check_module(c, m, [&](const Inputs& in) -> Tensor { return m(in["x"]); });
+    const auto parameters = parameters_of(c);
+    auto optimizer = optim::Adam(
+        parameters, {.lr = 0.003, .betas = {0.8, 0.9}, .eps = 0.001, .weight_decay = 0.1, .amsgrad = true});
+    check_optimizer(c, parameters, optimizer, [] {});
   });
 }
 
-TEST_CASE("nn.ConvTranspose1d(6, 4, 3, stride=3, padding=1, output_padding=2, groups=2, dilation=4)") {
+TEST_CASE("optim.AdamW(parameters, lr=0.003)") {
   for_each_variant([](const Case& c) {
-    auto m = nn::ConvTranspose1d(
-        6, 4, 3, {.stride = 3, .padding = 1, .output_padding = 2, .groups = 2, .dilation = 4});
-    check_module(c, m, [&](const Inputs& in) -> Tensor { return m(in["x"]); });
-  });
-}
-
-TEST_CASE(
-    "nn.ConvTranspose2d(3, 6, (2, 3), stride=2, padding=(0, 1), output_padding=(1, 0), groups=3, bias=False, "
-    "dilation=(1, 2))") {
-  for_each_variant([](const Case& c) {
-    auto m = nn::ConvTranspose2d(3, 6, {2, 3},
-                                 {.stride = 2,
-                                  .padding = {0, 1},
-                                  .output_padding = {1, 0},
-                                  .groups = 3,
-                                  .bias = false,
-                                  .dilation = {1, 2}});
-    check_module(c, m, [&](const Inputs& in) -> Tensor { return m(in["x"]); });
-  });
-}
-
-TEST_CASE("nn.Sequential(nn.GroupNorm(3, 3, eps=0.1, affine=False), nn.PReLU(3, init=0.5))") {
-  for_each_variant([](const Case& c) {
-    auto m = nn::Sequential(nn::GroupNorm(3, 3, {.eps = 0.1, .affine = false}), nn::PReLU(3, {.init = 0.5}));
-    check_module(c, m, [&](const Inputs& in) -> Tensor { return m(in["x"]); });
-  });
-}
-
-TEST_CASE(
-    "nn.Sequential(nn.MaxPool1d(3, stride=1, padding=1), nn.AvgPool1d(3, stride=2, ceil_mode=True), "
-    "nn.AdaptiveAvgPool1d(3), nn.AdaptiveMaxPool1d(2))") {
-  for_each_variant([](const Case& c) {
-    auto m = nn::Sequential(nn::MaxPool1d(3, {.stride = 1, .padding = 1}),
-                            nn::AvgPool1d(3, {.stride = 2, .ceil_mode = true}), nn::AdaptiveAvgPool1d(3),
-                            nn::AdaptiveMaxPool1d(2));
-    check_module(c, m, [&](const Inputs& in) -> Tensor { return m(in["x"]); });
-  });
-}
-
-TEST_CASE(
-    "nn.Sequential(nn.ReflectionPad2d((1, 2, 0, 1)), nn.ReplicationPad2d(1), nn.Unflatten(2, (-1, 2)), "
-    "nn.Identity())") {
-  for_each_variant([](const Case& c) {
-    auto m = nn::Sequential(nn::ReflectionPad2d({1, 2, 0, 1}), nn::ReplicationPad2d(1),
-                            nn::Unflatten(2, {-1, 2}), nn::Identity());
-    check_module(c, m, [&](const Inputs& in) -> Tensor { return m(in["x"]); });
-  });
-}
-
-TEST_CASE("nn.Upsample(scale_factor=1.5, mode='bilinear')") {
-  for_each_variant([](const Case& c) {
-    auto m = nn::Upsample({.scale_factor = 1.5, .mode = Interpolation::Bilinear});
-    check_module(c, m, [&](const Inputs& in) -> Tensor { return m(in["x"]); });
+    const auto parameters = parameters_of(c);
+    auto optimizer = optim::AdamW(parameters, {.lr = 0.003});
+    check_optimizer(c, parameters, optimizer, [] {});
   });
 }
 

@@ -1,27 +1,16 @@
-"""Layers beyond the first convolutional ones, and the optimizers and schedules beyond SGD and Adam."""
+"""Optimizers and their schedules."""
 
-from inputs import ints
-from oracle import Case, Optimizer, module
+from oracle import Case, Optimizer
 
-IMAGES, SEQUENCES = (2, 3, 5, 6), (3, 6, 8)
 SGD = "optim.SGD(parameters, lr=0.003)"
 WARM_UP = "optim.LinearLR(optimizer, start_factor=0.1, total_iters=3)"
 
 cases: list[Case] = [
-    module("nn.Embedding(7, 5, padding_idx=0)", x=ints(7, 3, 6)),
-    module("nn.Sequential(nn.LayerNorm(8), nn.GELU(), nn.RMSNorm(8, eps=1e-06), nn.SiLU(), nn.PReLU())", x=SEQUENCES),
-    module("nn.Sequential(nn.ConvTranspose2d(3, 4, 2, stride=2), nn.GroupNorm(2, 4), nn.LeakyReLU())", x=IMAGES),
-    module("nn.Conv1d(6, 4, 3, padding='same')", x=SEQUENCES),
-    module("nn.Conv1d(6, 4, 2, stride=2, padding=1, dilation=3, groups=2, bias=False)", x=SEQUENCES),
-    module("nn.ConvTranspose1d(6, 4, 3, stride=3, padding=1, output_padding=2, groups=2, dilation=4)", x=SEQUENCES),
-    module("nn.ConvTranspose2d(3, 6, (2, 3), stride=2, padding=(0, 1), output_padding=(1, 0), groups=3, bias=False,"
-           " dilation=(1, 2))", x=IMAGES),
-    module("nn.Sequential(nn.GroupNorm(3, 3, eps=0.1, affine=False), nn.PReLU(3, init=0.5))", x=IMAGES),
-    module("nn.Sequential(nn.MaxPool1d(3, stride=1, padding=1), nn.AvgPool1d(3, stride=2, ceil_mode=True),"
-           " nn.AdaptiveAvgPool1d(3), nn.AdaptiveMaxPool1d(2))", x=SEQUENCES),
-    module("nn.Sequential(nn.ReflectionPad2d((1, 2, 0, 1)), nn.ReplicationPad2d(1), nn.Unflatten(2, (-1, 2)),"
-           " nn.Identity())", x=IMAGES),
-    module("nn.Upsample(scale_factor=1.5, mode='bilinear')", x=IMAGES),
+    *(Optimizer(f"optim.{name}(parameters, lr=0.003{options})") for name, options in [
+        ("SGD", ""), ("SGD", ", momentum=0.9, dampening=0.1, weight_decay=0.1"),
+        ("SGD", ", momentum=0.9, nesterov=True"),
+        ("Adam", ""), ("Adam", ", betas=(0.8, 0.9), eps=0.001, weight_decay=0.1, amsgrad=True"), ("AdamW", ""),
+    ]),
     Optimizer("optim.RMSprop(parameters, lr=0.003)"),
     Optimizer("optim.RMSprop(parameters, lr=0.003, weight_decay=0.1, momentum=0.5, centered=True)"),
     Optimizer("optim.RMSprop(parameters, lr=0.003, alpha=0.5, eps=0.1)"),

@@ -1,0 +1,61 @@
+"""Arithmetic, functions of one element, comparisons and logic."""
+
+from math import inf, nan
+
+from inputs import SMALL, M, T, ints, mask, positive, tied, unit
+from oracle import Case, op
+
+SPECIAL = [nan, inf, -inf, 0.0, 1.5]
+
+cases: list[Case] = [
+    *(op(f"{f}(x)", x=M) for f in ["abs", "exp", "sin", "cos", "tanh", "sigmoid", "relu", "square", "sign"]),
+    *(op(f"{f}(x)", x=positive(*M)) for f in ["log", "sqrt", "rsqrt", "reciprocal"]),
+    *(op(f"a {o} b", a=a, b=positive(*b)) for o in "+-*/" for a, b in [(M, M), ((2, 1, 3), (4, 1)), (M, ())]),
+    *(op(e, x=positive(*M)) for e in ["-x", "x * 2", "1.5 - x", "2 / x", "x / 3 + 1", "x * x * x", "pow(x, 2.5)"]),
+    *(op(f"{f}(a, b)", a=M, b=(19,)) for f in ["maximum", "minimum"]),
+    op("pow(a, b)", a=positive(*M), b=M),
+    op("clamp(x, -0.5, 0.7)", x=M),
+    op("clamp_min(x, 0.1) + clamp_max(x, 0.3)", x=M),
+    op("where(a > b, a, b * 2)", a=M, b=(19,)),
+    op("eq(a, b)", a=ints(3, *M), b=ints(3, 19)),
+    op("x <= 0.2", x=M),
+    op("x * keep + n", x=M, keep=mask(*M), n=ints(5, 19)),
+    op("a * b - 3", a=ints(9, *M), b=ints(9, 19)),
+    op("clamp(x, low, high)", x=T, low=(5,), high=(4, 1)),
+    op("clamp(x, low, high)", x=[0.0, 1.0, 2.0], low=[[0.0], [1.0], [2.0]], high=[[[0.0]], [[1.0]], [[2.0]]]),
+    op("clamp(x, 0, 1) + clamp_min(x, 0) + clamp_max(x, 1)", x=[-1.0, 0.0, 0.5, 1.0, 2.0]),
+    op("clamp(x, 1, -1)", x=SMALL),
+    op("clamp(c_x, -1, 1)", c_x=[nan, -inf, inf]),
+    *(op(f"{f}(x, bound)", x=tied(*SMALL), bound=tied(5)) for f in ["clamp_min", "clamp_max", "maximum", "minimum"]),
+    op("maximum(c_a, c_b) + minimum(c_b, c_a)", c_a=[nan, 1.0, 2.0], c_b=[1.0, nan, 3.0]),
+    op("where(keep, x, 0.5) + where(keep, -1, x)", keep=mask(3, 1), x=SMALL),
+    *(op(f"a {o} b", a=tied(*SMALL), b=tied(5)) for o in ["<", "<=", ">", ">=", "==", "!="]),
+    op("c_x != c_x", c_x=[nan, 1.0]),
+    op("pow(2, x)", x=SMALL),
+    *(op(f"pow(x, {exponent})", x=positive(*SMALL)) for exponent in [-2, -1, -0.5, 0.5, 1, 2, 3]),
+    op("pow(x, 4) + pow(x, -3)", x=[-2.0, -0.5, 1.5]),
+    op("pow(i, 3) + abs(-i) + sign(i - 2) + square(i) + relu(i - 2)", i=ints(5, *SMALL)),
+    op("a * b", a=(), b=()),
+    *(op(f"{f}(x)", x=M) for f in ["expm1", "erf", "tan", "atan", "floor", "ceil", "round"]),
+    op("log1p(x) + log2(x)", x=positive(*M)),
+    op("atan2(a, b)", a=M, b=positive(19)),
+    op("nan_to_num(c_x, nan=2.0, posinf=9.0, neginf=-9.0)", c_x=[nan, inf, -inf, 1.0]),
+    op("logical_or(logical_and(a, b), logical_not(a))", a=mask(*M), b=mask(19)),
+    op("masked_fill(x, keep, -3.0)", x=T, keep=mask(4, 5)),
+    op("asin(x) + acos(x) * 2 + log10(x)", x=unit(*SMALL)),
+    op("sinh(x) + cosh(x) * 2 + erfc(x) + trunc(x * 3)", x=SMALL),
+    op("round(c_x)", c_x=[-2.5, -1.5, -0.5, 0.5, 1.5, 2.5, 1e10]),
+    op("floor(i) + round(i)", i=ints(9, 4)),
+    op("atan2(a, b)", order=1, a=[[-1.0], [0.0], [2.0]], b=[-1.0, 0.0, 3.0]),
+    *(op(f"{f}(a * 5, b)", a=SMALL, b=[-1.5, -0.7, 0.3, 1.0, 2.0]) for f in ["remainder", "fmod"]),
+    op("floor_divide(c_a, c_b)", c_a=[[-7.0], [1.0], [7.5]], c_b=[-2.0, 0.0, 0.25, 3.0, inf]),
+    op("floor_divide(a, b) * 100 + a % b * 10 + fmod(a, b)", a=[[-7], [0], [6], [7]], b=[-3, -1, 2, 3]),
+    op("(a & b) | (~a ^ b)", a=mask(*SMALL), b=mask(5)),
+    op("logical_xor(c_x, i)", c_x=SPECIAL, i=[0, 1, 0, 2, 3]),
+    op("stack([isnan(c_x), isinf(c_x), isfinite(c_x)])", c_x=SPECIAL),
+    op("isfinite(i) & ~isnan(i)", i=ints(5, 3)),
+    op("isclose(c_a, c_b, rtol=0.1, equal_nan=True)", c_a=[[nan], [inf], [-inf], [1.4], [1.3]], c_b=SPECIAL),
+    op("nan_to_num(x)", order=1, x=[nan, 2.0]),
+    op("masked_fill(i, keep, 7)", i=ints(5, *SMALL), keep=mask(5)),
+    op("softmax(masked_fill(x, triu(c_one, 1) > 0, -inf), 1)", x=(3, 3), c_one=positive(3, 3)),
+]
