@@ -1,8 +1,10 @@
+// Layers with weights are checked against PyTorch's in tests/reference.
 #include <gradus/nn/nn.h>
 
 #include <cmath>
 
 #include "support/state.h"
+#include "support/tensors.h"
 
 using namespace gradus;
 using namespace gradus::testing;
@@ -114,4 +116,72 @@ TEST_CASE("layers refuse bad arguments") {
   CHECK_ERROR(nn::BatchNorm1d(3)(ones({2, 3, 4, 4})), "[2, 3, 4, 4] is not [N, C] or [N, C, L]");
   CHECK_ERROR(nn::BatchNorm2d(3)(ones({3, 4, 4})), "[3, 4, 4] is not [N, C, H, W]");
   CHECK_ERROR(nn::BatchNorm2d(3)(ones({2, 5, 4, 4})), "in BatchNorm2d: batch_norm:");
+}
+
+TEST_CASE("each activation and shaping layer is its op") {
+  const Tensor x = 4 * randn({2, 3, 4, 6}, here());
+  CHECK(is_identical(nn::ReLU6()(x), relu6(x)));
+  CHECK(is_identical(nn::Mish()(x), mish(x)));
+  CHECK(is_identical(nn::SELU()(x), selu(x)));
+  CHECK(is_identical(nn::Hardsigmoid()(x), hardsigmoid(x)));
+  CHECK(is_identical(nn::Hardswish()(x), hardswish(x)));
+  CHECK(is_identical(nn::GLU()(x), glu(x, -1)));
+  CHECK(is_identical(nn::GELU({.approximate = Approximate::Tanh})(x), gelu(x, {Approximate::Tanh})));
+  CHECK(is_identical(nn::LeakyReLU({.negative_slope = 0.2})(x), leaky_relu(x, {0.2})));
+  CHECK(is_identical(nn::ELU({.alpha = 2})(x), elu(x, {2})));
+  CHECK(is_identical(nn::Softplus({.beta = 2})(x), softplus(x, {2})));
+  CHECK(is_identical(nn::Hardtanh({.max_val = 3})(x), clamp(x, -1, 3)));
+  CHECK(is_identical(nn::Reshape({-1, 12})(x), x.reshape({12, 12})));
+  CHECK(is_identical(nn::Unflatten(-1, {2, -1})(x), x.reshape({2, 3, 4, 2, 3})));
+  CHECK(is_identical(nn::Permute({0, 2, 3, 1})(x), x.permute({0, 2, 3, 1})));
+  CHECK(is_identical(nn::Lambda([](const Tensor& t) { return t + 1; })(x), x + 1));
+  CHECK(nn::Upsample({.scale_factor = 2})(x).shape() == Shape{2, 3, 8, 12});
+}
+
+TEST_CASE("embeddings, slopes and convolutions start as PyTorch's do") {
+  const nn::Embedding embedding(100, 100, {.padding_idx = -2});
+  CHECK(is_identical(embedding.weight[98], zeros({100})));
+  CHECK(is_close(stddev(embedding.weight), tensor(1.0), 0.05));
+  CHECK(holds(nn::PReLU(2).weight, {0.25, 0.25}));
+  CHECK(holds(cat(nn::GroupNorm(1, 2).parameters()), {1, 1, 0, 0}));
+  // A transposed convolution's fan_in counts its output channels.
+  CHECK(is_close(max(nn::ConvTranspose2d(100, 4, 5).weight), tensor(0.1), 2e-3));
+  CHECK(is_close(max(nn::Conv1d(20, 100, 5).weight), tensor(0.1), 2e-3));
+}
+
+TEST_CASE("Dropout2d drops whole channels, and only in training") {
+  nn::Dropout2d layer;
+  const Tensor x = ones({4, 50, 3, 3}, here());
+  const Tensor y = layer(x);
+  CHECK(is_identical(amin(y, {2, 3}), amax(y, {2, 3})));
+  CHECK(holds(stack({min(y), max(y)}), {0, 2}));
+  layer.eval();
+  CHECK(is_identical(layer(x), x));
+}
+
+TEST_CASE("Residual adds its body to the input or to a shortcut") {
+  nn::Linear body(3, 2);
+  nn::Linear shortcut(3, 2, {.bias = false});
+  nn::Residual block(body, shortcut);
+  block.to(device());
+  const Tensor x = randn({4, 3}, here());
+  CHECK(is_identical(nn::Residual(nn::Tanh())(x), x + tanh(x)));
+  CHECK(is_identical(block(x), shortcut(x) + body(x)));
+  CHECK(names_of(block.named_parameters()) == "body.weight body.bias shortcut.weight");
+  CHECK_ERROR(nn::Residual{body}(x), "the body gives [4, 2], but the input is [4, 3]; pass a shortcut");
+  CHECK_ERROR(block(x.t()), "in body (Linear)");
+}
+
+TEST_CASE("embeddings, wrappers and shaping layers refuse bad arguments") {
+  CHECK_ERROR(nn::Embedding(-1, 2), "cannot have -1 vectors");
+  CHECK_ERROR(nn::Embedding(3, 2, {.padding_idx = 3}), "padding_idx 3 is out of range for 3 vectors");
+  CHECK_ERROR(nn::PReLU(0), "cannot have 0 slopes");
+  CHECK_ERROR(nn::GroupNorm(4, 6), "6 channels cannot be split into 4 groups");
+  CHECK_ERROR(nn::Conv1d(2, 2, 0), "Conv1d: the kernel size [0]");
+  CHECK_ERROR(nn::ConvTranspose2d(2, 3, 1, {.groups = 2}), "ConvTranspose2d: 2 input and 3 output channels");
+  CHECK_ERROR(nn::Dropout2d(1.5), "Dropout2d: the probability 1.5");
+  CHECK_ERROR(nn::Lambda(nullptr), "the function is empty");
+  CHECK_ERROR(nn::Residual(nullptr, nullptr), "the pointer to the body is null");
+  CHECK_ERROR(nn::Unflatten(1, {4, -1})(ones({2, 6})), "dimension 1 of [2, 6] cannot be split into [4, -1]");
+  CHECK_ERROR(nn::Unflatten(1, {-1, -1})(ones({2, 6})), "cannot be split into [-1, -1]");
 }

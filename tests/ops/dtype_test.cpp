@@ -146,4 +146,17 @@ TEST_CASE("a net in 16-bit floats is close to the same net in float32") {
   CHECK(is_close(filter_gradient(BFloat16), filter_gradient(Float32), 0x1p-6));
 }
 
+TEST_CASE("the lowest integer may be divided by -1") {
+  CHECK(floor_divide(integers({INT64_MIN}), -1).item<int64_t>() == INT64_MIN);
+  CHECK(holds(integers({INT64_MIN}) % -1, {0}));
+}
+
+TEST_CASE("16-bit floats keep their dtype, and squares do not overflow on the way") {
+  const Tensor x = numbers({300, -400}, DType::Float16);
+  CHECK(is_identical(norm(x), numbers(500, DType::Float16)));
+  CHECK(is_identical(stddev(x, {}, {.correction = 0}), numbers(350, DType::Float16)));
+  CHECK(is_identical(nan_to_num(x * 1000), numbers({65504, -65504}, DType::Float16)));
+  CHECK(cumsum(ones(3000, here(DType::BFloat16)), 0)[-1].item<double>() == 3008);
+}
+
 }  // namespace gradus::testing

@@ -193,4 +193,38 @@ TEST_CASE("dropout at its limits") {
   CHECK(holds(dropout(x, 0.9, {.training = false}), {1, 2, 3}));
 }
 
+TEST_CASE("multinomial draws in proportion to the weights") {
+  manual_seed(1);
+  const Tensor weights = numbers({0, 1, 0, 3, 4, 0});
+  const auto shares = [](const Tensor& draws) { return mean(one_hot(draws, 6).to(DType::Float32), 0); };
+  const Tensor repeated = shares(multinomial(weights, 4000, {.replacement = true}));
+  CHECK(is_close(repeated, weights / 8, 0.03));
+  CHECK(equal(repeated == 0, weights == 0));
+
+  const Tensor draws = multinomial(expand(weights, {2000, 6}), 3);
+  CHECK(equal(sort(draws).values, expand(integers({1, 3, 4}), {2000, 3})));
+  CHECK(is_close(shares(select(draws, 1, 0)), weights / 8, 0.04));
+}
+
+TEST_CASE("bernoulli follows each probability, and its own generator") {
+  const Tensor p = expand(numbers({0.0, 0.25, 1.0}), {3000, 3});
+  Generator first(5);
+  Generator second(5);
+  const Tensor draws = bernoulli(p, {&first});
+  CHECK(is_identical(draws, bernoulli(p, {&second})));
+  CHECK(is_close(mean(draws, 0), p[0], 0.03));
+  CHECK(holds(amax(draws, 0) + amin(draws, 0), {0, 1, 2}));
+}
+
+TEST_CASE("dropout2d drops whole channels") {
+  manual_seed(2);
+  const Tensor x = ones({20, 20, 2, 2}, here()).requires_grad_();
+  const Tensor y = dropout2d(x, 0.75);
+  CHECK(equal(amax(y, {2, 3}), amin(y, {2, 3})));
+  CHECK(holds(max(y), 4));
+  CHECK(is_close(mean(y), numbers(1), 0.25));
+  sum(y).backward();
+  CHECK(equal(x.grad(), y));
+}
+
 }  // namespace gradus::testing

@@ -150,4 +150,19 @@ TEST_CASE("circular padding wraps what a crop leaves") {
   CHECK_ERROR(pad(x, {-3, 3}, circular), "at most 2 positions");
 }
 
+TEST_CASE("ops that copy never share their input's memory") {
+  const Tensor x = ones({1, 1}, here());
+  for (const Tensor& copy : {repeat(x, {1, 1}), repeat(x, {3, 1}), repeat_interleave(x, 1), flip(x, {}),
+                             roll(x, 0), diag(x), prod(x), tril(x)})
+    copy.zero_();
+  CHECK(holds(x, {{1}}));
+}
+
+TEST_CASE("allclose") {
+  const Tensor x = numbers({1.0, kInf});
+  CHECK(allclose(x, numbers({1.000001, kInf})));
+  CHECK_FALSE(allclose(x, numbers({1.001, kInf})));
+  CHECK_FALSE(allclose(x * kNan, x * kNan));
+}
+
 }  // namespace gradus::testing
