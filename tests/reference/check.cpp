@@ -47,9 +47,10 @@ void expect_second_order(const Case& c, Tensor (*op)(const Inputs&)) {
     leaves.push_back(in.tensors.at(name));
   }
   const Tensor seed = c.get("seed").requires_grad_();
-  const auto first = grad(sum(op(in) * seed), leaves, {.create_graph = true});
+  const auto first = grad(sum(op(in) * seed), leaves, {.create_graph = true, .allow_unused = true});
   Tensor total = sum(seed * 0);
-  for (size_t i = 0; i < names.size(); ++i) total = total + sum(first[i] * directions.at(names[i]));
+  for (size_t i = 0; i < names.size(); ++i)
+    total = total + sum(or_zeros(first[i], leaves[i]) * directions.at(names[i]));
   names.emplace_back("seed");
   leaves.push_back(seed);
   const auto second = grad(total, leaves, {.allow_unused = true});
