@@ -21,7 +21,7 @@ LSTMState RecurrentCell::step(const Tensor& x, const LSTMState& state) {
     detail::check_recurrent_inputs(cell_, *this, x, state, state_shape);
     const auto with_batch = [](const Tensor& part) { return part.dim() == 1 ? part.unsqueeze(0) : part; };
     const detail::RecurrentResults next =
-        detail::recur(cell_, false, *this, with_batch(x).unsqueeze(0), detail::map_state(state, with_batch));
+        detail::recur(cell_, false, *this, with_batch(x), detail::map_state(state, with_batch));
     return detail::map_state({next.hidden, next.memory},
                              [&](const Tensor& part) { return x.dim() == 1 ? part[0] : part; });
   });

@@ -12,4 +12,8 @@ namespace gradus::detail {
 void give_composed(Backward& b, std::vector<Tensor> inputs,
                    FunctionRef<Tensor(const std::vector<Tensor>&)> compose);
 
+/// The same for an op of several outputs.
+void give_jointly_composed(Backward& b, std::vector<Tensor> inputs,
+                           FunctionRef<std::vector<Tensor>(const std::vector<Tensor>&)> compose);
+
 }  // namespace gradus::detail

@@ -1,4 +1,9 @@
+#include <gradus/autograd/observer.h>
+#include <gradus/kernels/allocation_watcher.h>
 #include <gradus/nn/nn.h>
+
+#include <functional>
+#include <vector>
 
 #include "support/tensors.h"
 
@@ -26,6 +31,50 @@ void check_second_order(std::vector<Tensor> leaves, const std::function<Tensor(c
   CHECK(gradcheck(gradient, {x}));
 }
 
+// Two ways to one result have the same values, and the same gradients of first and second order.
+void check_same_function(const Tensor& actual, const Tensor& expected, const std::vector<Tensor>& leaves) {
+  const auto derivatives = [&](const Tensor& result) {
+    const Tensor total = result.square().sum();
+    std::vector<Tensor> all = grad(total, leaves, {.retain_graph = true});
+    const Tensor slope = grad(total, {leaves.back()}, {.create_graph = true})[0];
+    for (const Tensor& second : grad(slope.square().sum(), leaves)) all.push_back(second);
+    return all;
+  };
+  CHECK(is_close(actual, expected, 1e-12));
+  const std::vector<Tensor> found = derivatives(actual);
+  const std::vector<Tensor> wanted = derivatives(expected);
+  for (size_t i = 0; i < found.size(); ++i) CHECK(is_close(found[i], wanted[i], 1e-10));
+}
+
+// Counts the closures that run and the bytes that are allocated while it lives.
+struct Cost final : detail::Observer, kernels::AllocationWatcher {
+  Cost() { kernels::allocation_watcher = this; }
+  ~Cost() override { kernels::allocation_watcher = nullptr; }
+
+  void allocated(const detail::Storage& storage) override { bytes += storage.bytes(); }
+  void run_backward(const detail::Node& /*node*/, std::span<const detail::Route> /*routes*/,
+                    detail::FunctionRef<void()> closure) override {
+    ++closures;
+    closure();
+  }
+
+  size_t bytes = 0;
+  size_t closures = 0;
+};
+
+void check_cost_is_linear(const std::function<Tensor(const Tensor&)>& result) {
+  const auto cost_of = [&](int64_t length) {
+    const Tensor x = random_variable({length, 8, 4});
+    const Cost cost;
+    grad(result(x).square().sum(), {x}, {.create_graph = true})[0].square().sum().backward();
+    return std::pair(cost.bytes, cost.closures);
+  };
+  const auto [bytes, closures] = cost_of(8);
+  const auto [more_bytes, more_closures] = cost_of(80);
+  CHECK(more_bytes < 12 * bytes);
+  CHECK(more_closures < 12 * closures);
+}
+
 }  // namespace
 
 TEST_CASE("recurrent layers have second derivatives, also through a state that they made") {
@@ -37,6 +86,95 @@ TEST_CASE("recurrent layers have second derivatives, also through a state that t
     auto rnn = placed(nn::RNN(2, 3, {.nonlinearity = nonlinearity, .bias = false}), DType::Float64);
     check_second_order(rnn.parameters(), [&](const Tensor& x) { return rnn(x).output; });
   }
+}
+
+TEST_CASE("each result of a recurrent op has second derivatives, alone or with the others") {
+  auto lstm = placed(nn::LSTM(2, 3, {.bidirectional = true}), DType::Float64);
+  check_second_order(lstm.parameters(), [&](const Tensor& x) { return lstm(x).state.c; });
+  check_second_order(lstm.parameters(), [&](const Tensor& x) {
+    const auto [output, state] = lstm(x);
+    return output.sum() * state.h * state.c;
+  });
+  auto cell = placed(nn::LSTMCell(2, 3), DType::Float64);
+  check_second_order(cell.parameters(), [&](const Tensor& x) { return cell(x[1], cell(x[0])).h; });
+}
+
+TEST_CASE("second derivatives of a recurrence cost in proportion to its length") {
+  auto lstm = placed(nn::LSTM(4, 4, {.bidirectional = true}));
+  check_cost_is_linear([&](const Tensor& x) { return lstm(x).output; });
+  auto cell = placed(nn::GRUCell(4, 4));
+  check_cost_is_linear([&](const Tensor& x) {
+    Tensor h;
+    for (const Tensor& step : unbind(x)) h = cell(step, h);
+    return h;
+  });
+}
+
+TEST_CASE("a write to one result of a recurrent layer leaves the others alone") {
+  auto lstm = placed(nn::LSTM(3, 4));
+  const Tensor x = randn({5, 2, 3}, here());
+  for (const bool is_recording : {true, false}) {
+    const GradMode mode(is_recording);
+    const auto expected = lstm(x);
+    const auto [output, state] = lstm(x);
+    output.zero_();
+    CHECK(is_identical(state.h, expected.state.h));
+    state.h.fill_(1);
+    CHECK(is_identical(state.c, expected.state.c));
+    state.c.fill_(2);
+    CHECK(is_identical(output, zeros_like(output)));
+    CHECK(is_identical(state.h, ones_like(state.h)));
+  }
+}
+
+TEST_CASE("backward goes through writes to a recurrent layer's output") {
+  const Tensor x = random_variable({2, 3, 2}, DType::Float64);
+  const auto check = [&](auto layer) {
+    std::vector<Tensor> leaves = layer.parameters();
+    leaves.push_back(x);
+    const Tensor output = layer(x).output;
+    output.relu_();
+    output[0] *= 2;
+    const Tensor plain = relu(layer(x).output);
+    check_same_function(output, stack({plain[0] * 2, plain[1]}), leaves);
+  };
+  check(placed(nn::RNN(2, 3), DType::Float64));
+  check(placed(nn::GRU(2, 3, {.bidirectional = true}), DType::Float64));
+  check(placed(nn::LSTM(2, 3, {.batch_first = true}), DType::Float64));
+}
+
+TEST_CASE("the state of a cell may be reset in place between steps") {
+  const Tensor x = random_variable({3, 2, 2}, DType::Float64);
+  const Tensor done = numbers({0, 1}, DType::Bool);
+  const Tensor alive = numbers({{1}, {0}}, DType::Float64);
+  auto lstm = placed(nn::LSTMCell(2, 3), DType::Float64);
+  auto gru = placed(nn::GRUCell(2, 3), DType::Float64);
+  nn::LSTMState written;
+  nn::LSTMState plain;
+  Tensor written_h;
+  Tensor plain_h;
+  for (const Tensor& step : unbind(x)) {
+    written = lstm(step, written);
+    written.h[done] = 0;
+    written.c *= alive;
+    plain = lstm(step, plain);
+    plain = {plain.h * alive, plain.c * alive};
+    written_h = gru(step, written_h);
+    written_h[done] = 0;
+    plain_h = gru(step, plain_h) * alive;
+  }
+  check_same_function(cat({written.h, written.c}), cat({plain.h, plain.c}), {lstm.weight_hh, x});
+  check_same_function(written_h, plain_h, {gru.weight_hh, x});
+}
+
+TEST_CASE("a checkpointed recurrent layer has the same gradient") {
+  auto lstm = placed(nn::LSTM(3, 4));
+  const Tensor x = random_variable({5, 2, 3});
+  const auto total = [&](const Tensor& in) {
+    const auto [output, state] = lstm(in);
+    return output.sum() * state.c.sum();
+  };
+  CHECK(is_identical(grad(checkpoint(total, x), {x})[0], grad(total(x), {x})[0]));
 }
 
 TEST_CASE("a sequence in stretches, or cell by cell, gives what it gives at once") {

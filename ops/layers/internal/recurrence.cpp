@@ -1,5 +1,3 @@
-// A node has one output, so this op's is all of its states, stacked: the history of hidden states
-// and then an LSTM's last cell state. The results are views of that.
 #include <gradus/ops/creation.h>
 #include <gradus/ops/elementwise/activation.h>
 #include <gradus/ops/elementwise/arithmetic.h>
@@ -11,7 +9,6 @@
 #include <gradus/ops/shape/join.h>
 #include <gradus/ops/shape/views.h>
 
-#include <algorithm>
 #include <bitset>
 
 namespace gradus::detail {
@@ -19,7 +16,23 @@ namespace {
 
 using kernels::Cell;
 
-enum Input : size_t { kX, kWeightIh, kWeightHh, kBiasIh, kBiasHh, kHidden, kMemory, kGates, kMemories };
+enum Input : size_t {
+  kX,
+  kWeightIh,
+  kWeightHh,
+  kBiasIh,
+  kBiasHh,
+  kHidden,
+  kMemory,
+  kGates,
+  kStates,
+  kMemories
+};
+
+// The outputs are the last hidden state, then an LSTM's last cell state, and then a sequence's hidden states.
+enum Output : size_t { kLastHidden, kLastMemory };
+
+size_t sequence_output(Cell cell) { return cell == Cell::Lstm ? 2 : 1; }
 
 // Takes the state one step on, from the input's share of the gates and the state's own.
 void composed_step(Cell cell, const Tensor& input, const Tensor& recurrent, Tensor& hidden, Tensor& memory) {
@@ -37,29 +50,43 @@ void composed_step(Cell cell, const Tensor& input, const Tensor& recurrent, Tens
   }
 }
 
-Tensor composed(Cell cell, bool reversed, const std::vector<Tensor>& in) {
+std::vector<Tensor> composed(Cell cell, bool reversed, const std::vector<Tensor>& in) {
   const Tensor& x = in[kX];
-  const Tensor none = zeros({x.size(1), in[kWeightHh].size(1)}, {.dtype = x.dtype(), .device = x.device()});
+  const bool is_sequence = x.dim() == 3;
+  const Tensor none = zeros({x.size(-2), in[kWeightHh].size(1)}, {.dtype = x.dtype(), .device = x.device()});
   Tensor hidden = in[kHidden].defined() ? in[kHidden] : none;
   Tensor memory = in[kMemory].defined() ? in[kMemory] : none;
-  const Tensor shares = linear(x, in[kWeightIh], in[kBiasIh]);
-  std::vector<Tensor> states{hidden};
-  for (int64_t step = 0; step < x.size(0); ++step) {
-    composed_step(cell, shares[reversed ? -1 - step : step], linear(hidden, in[kWeightHh], in[kBiasHh]),
-                  hidden, memory);
-    states.push_back(hidden);
+  const Tensor all_shares = linear(x, in[kWeightIh], in[kBiasIh]);
+  const std::vector<Tensor> shares = is_sequence ? unbind(all_shares) : std::vector{all_shares};
+  std::vector<Tensor> states(shares.size());
+  for (size_t step = 0; step < shares.size(); ++step) {
+    const size_t position = reversed ? shares.size() - 1 - step : step;
+    composed_step(cell, shares[position], linear(hidden, in[kWeightHh], in[kBiasHh]), hidden, memory);
+    states[position] = hidden;
   }
-  if (reversed) std::ranges::reverse(states);
-  if (cell == Cell::Lstm) states.push_back(memory);
-  return stack(states);
+  std::vector<Tensor> outputs{hidden};
+  if (cell == Cell::Lstm) outputs.push_back(memory);
+  if (is_sequence) outputs.push_back(stack(states));
+  return outputs;
 }
 
-// [T, B, N] as [T B, N].
-Array as_rows(const Array& x) { return *x.reshaped({x.size(0) * x.size(1), x.size(2)}); }
+// [T, B, N] as [T B, N]. A single step's [B, N] stays as it is.
+Array as_rows(const Array& x) { return x.dim() == 2 ? x : *x.reshaped({x.size(0) * x.size(1), x.size(2)}); }
 
-void fused_backward(Backward& b, Cell cell, bool reversed, bool has_memories) {
+// The part of a history that holds the state after each step.
+Array after_steps(const Array& history, bool reversed) {
+  return history.sliced(0, reversed ? 0 : 1, history.size(0) - 1);
+}
+
+void copy_or_zero(const Tensor& values, const Array& place) {
+  values.defined() ? kernels::copy(array_of(values), place) : kernels::backend(place).fill(0, place);
+}
+
+Tensor copy_of(const Array& x) { return wrap(kernels::copied(x, kernels::empty_like(x))); }
+
+void fused_backward(Backward& b, Cell cell, bool reversed, bool is_sequence, bool has_memories) {
   const Array gates = array_of(b.input(kGates));
-  const Array states = array_of(b.output());
+  const Array states = array_of(b.input(kStates));
   const int64_t steps = gates.size(0);
   const Tensor weight = b.input(kWeightHh);
   const kernels::Recurrence recurrence{.cell = cell,
@@ -67,14 +94,21 @@ void fused_backward(Backward& b, Cell cell, bool reversed, bool has_memories) {
                                        .weight = array_of(weight),
                                        .bias = {},
                                        .gates = gates,
-                                       .hidden = states.sliced(0, 0, steps + 1),
+                                       .hidden = states,
                                        .memory = optional_array(input_if(b, kMemories, has_memories))};
-  const Array state_grads = gradient_buffer(b, states);
-  if (state_grads.data() != array_of(b.grad()).data()) kernels::copy(array_of(b.grad()), state_grads);
+  const auto grad_if_any = [&](size_t output) { return b.has_grad(output) ? b.grad(output) : Tensor{}; };
+  const Array state_grads = kernels::empty_like(states);
+  copy_or_zero({}, state_grads.selected(0, recurrence.before(0)));
+  copy_or_zero(is_sequence ? grad_if_any(sequence_output(cell)) : Tensor{},
+               after_steps(state_grads, reversed));
+  if (b.has_grad(kLastHidden))
+    write_array(Write::Add, array_of(b.grad(kLastHidden)), state_grads.selected(0, recurrence.before(steps)));
+  const Array memory_grad = cell == Cell::Lstm ? kernels::empty_like(states.selected(0, 0)) : Array{};
+  if (cell == Cell::Lstm) copy_or_zero(grad_if_any(kLastMemory), memory_grad);
   const Array input_share = kernels::empty_like(gates);
   const kernels::RecurrenceGradients gradients{
-      .hidden = state_grads.sliced(0, 0, steps + 1),
-      .memory = cell == Cell::Lstm ? state_grads.selected(0, steps + 1) : Array{},
+      .hidden = state_grads,
+      .memory = memory_grad,
       .input_share = input_share,
       .recurrent_share = cell == Cell::Gru ? kernels::empty_like(gates) : input_share};
   kernels::backend(gates).recur_backward(recurrence, gradients);
@@ -83,7 +117,7 @@ void fused_backward(Backward& b, Cell cell, bool reversed, bool has_memories) {
   const Tensor recurrent_grad = wrap(as_rows(gradients.recurrent_share));
   const Tensor earlier_states = wrap(as_rows(states.sliced(0, reversed ? 1 : 0, steps)));
   if (b.wants(kX)) b.give(kX, reshape(matmul(input_grad, b.input(kWeightIh)), b.input_shape(kX)));
-  if (b.wants(kWeightIh)) b.give(kWeightIh, matmul(input_grad.t(), flatten(b.input(kX), 0, 1)));
+  if (b.wants(kWeightIh)) b.give(kWeightIh, matmul(input_grad.t(), flatten(b.input(kX), 0, -2)));
   if (b.wants(kWeightHh)) b.give(kWeightHh, matmul(recurrent_grad.t(), earlier_states));
   if (b.wants(kBiasIh) || b.wants(kBiasHh)) {
     const Tensor bias_grad = sum(input_grad, 0);
@@ -93,7 +127,7 @@ void fused_backward(Backward& b, Cell cell, bool reversed, bool has_memories) {
   if (b.wants(kHidden))
     b.give(kHidden, wrap(state_grads.selected(0, recurrence.before(0))) +
                         matmul(wrap(gradients.recurrent_share.selected(0, recurrence.position(0))), weight));
-  if (b.wants(kMemory)) b.give(kMemory, wrap(gradients.memory));
+  if (b.wants(kMemory)) b.give(kMemory, wrap(memory_grad));
 }
 
 void check_inputs(Cell cell, const RecurrentInputs& in) {
@@ -101,64 +135,72 @@ void check_inputs(Cell cell, const RecurrentInputs& in) {
   const Array& x = float_array(in.x, op);
   const int64_t units = in.weight_hh.size(-1);
   const int64_t rows = kernels::gate_count(cell) * units;
+  const int64_t batch = x.size(x.dim() - 2);
   const auto check = [&](const char* role, const Array& other, const Shape& shape) {
     check_matches(op, x, role, other);
     GRADUS_CHECK(!other.defined() || other.shape() == shape, "{}: the {} is {}, but must be {}", op, role,
                  other.shape(), shape);
   };
-  check("weight_ih", array_of(in.weight_ih, op), {rows, x.size(2)});
+  check("weight_ih", array_of(in.weight_ih, op), {rows, x.size(x.dim() - 1)});
   check("weight_hh", array_of(in.weight_hh, op), {rows, units});
   check("bias_ih", optional_array(in.bias_ih), rows);
   check("bias_hh", optional_array(in.bias_hh), rows);
-  check("state", optional_array(in.hidden), {x.size(1), units});
-  check("cell state", optional_array(in.memory), {x.size(1), units});
+  check("state", optional_array(in.hidden), {batch, units});
+  check("cell state", optional_array(in.memory), {batch, units});
 }
 
-void start_from(const Tensor& state, const Array& place) {
-  state.defined() ? kernels::copy(array_of(state), place) : kernels::backend(place).fill(0, place);
-}
-
-Tensor all_states(Cell cell, bool reversed, const RecurrentInputs& in) {
+// Runs all steps, and gives what backward needs of them.
+kernels::Recurrence run_steps(Cell cell, bool reversed, const RecurrentInputs& in) {
   const Array& x = array_of(in.x);
-  const int64_t steps = x.size(0);
+  const int64_t steps = x.dim() == 3 ? x.size(0) : 1;
   const auto for_each_row = [&](int64_t count, int64_t width) {
-    return kernels::empty({count, x.size(1), width}, x.dtype(), x.device());
+    return kernels::empty({count, in.x.size(-2), width}, x.dtype(), x.device());
   };
   const int64_t units = in.weight_hh.size(1);
-  const bool has_memories = kernels::gate_count(cell) > 1;
-  Array states = for_each_row(steps + (cell == Cell::Lstm ? 2 : 1), units);
-  const Array gates = for_each_row(steps, in.weight_hh.size(0));
-  const Array memories = has_memories ? for_each_row(steps + 1, units) : Array{};
-  const kernels::Recurrence recurrence{cell,
-                                       reversed,
-                                       array_of(in.weight_hh),
-                                       optional_array(in.bias_hh),
-                                       gates,
-                                       states.sliced(0, 0, steps + 1),
-                                       memories};
+  kernels::Recurrence recurrence{
+      .cell = cell,
+      .reversed = reversed,
+      .weight = array_of(in.weight_hh),
+      .bias = optional_array(in.bias_hh),
+      .gates = for_each_row(steps, in.weight_hh.size(0)),
+      .hidden = for_each_row(steps + 1, units),
+      .memory = kernels::gate_count(cell) > 1 ? for_each_row(steps + 1, units) : Array{}};
 
   kernels::Backend& backend = kernels::backend(x);
   backend.matmul(as_rows(x), array_of(in.weight_ih).transposed(0, 1), optional_array(in.bias_ih),
-                 as_rows(gates));
-  start_from(in.hidden, states.selected(0, recurrence.before(0)));
-  if (cell == Cell::Lstm) start_from(in.memory, memories.selected(0, recurrence.before(0)));
+                 as_rows(recurrence.gates));
+  copy_or_zero(in.hidden, recurrence.hidden.selected(0, recurrence.before(0)));
+  if (cell == Cell::Lstm) copy_or_zero(in.memory, recurrence.memory.selected(0, recurrence.before(0)));
   backend.recur(recurrence);
-  if (cell == Cell::Lstm)
-    kernels::copy(memories.selected(0, recurrence.before(steps)), states.selected(0, steps + 1));
+  return recurrence;
+}
 
-  const Tensor saved_gates = wrap(gates);
-  const Tensor saved_memories = has_memories ? wrap(memories) : Tensor{};
-  const std::vector<OpInput> inputs{saved(in.x),       saved(in.weight_ih), saved(in.weight_hh),
-                                    saved(in.bias_ih), saved(in.bias_hh),   saved(in.hidden),
-                                    saved(in.memory),  saved(saved_gates),  saved(saved_memories)};
+std::vector<Tensor> recorded_outputs(Cell cell, bool reversed, const RecurrentInputs& in) {
+  const kernels::Recurrence run = run_steps(cell, reversed, in);
+  const Tensor gates = wrap(run.gates);
+  const Tensor states = wrap(run.hidden);
+  const Tensor memories = run.memory.defined() ? wrap(run.memory) : Tensor{};
+  const std::vector<OpInput> inputs{
+      saved(in.x),      saved(in.weight_ih), saved(in.weight_hh), saved(in.bias_ih), saved(in.bias_hh),
+      saved(in.hidden), saved(in.memory),    saved(gates),        saved(states),     saved(memories)};
   std::bitset<kMemories + 1> defined;
   for (size_t i = 0; i < inputs.size(); ++i) defined[i] = inputs[i].tensor->defined();
-  return record(name_of(cell), wrap(std::move(states)), inputs, save_output, [=](Backward& b) {
-    if (!is_grad_enabled()) return fused_backward(b, cell, reversed, defined[kMemories]);
+
+  const int64_t last = run.before(run.steps());
+  const bool is_sequence = in.x.dim() == 3;
+  std::vector<Tensor> outputs{copy_of(run.hidden.selected(0, last))};
+  if (cell == Cell::Lstm) outputs.push_back(copy_of(run.memory.selected(0, last)));
+  if (is_sequence) {
+    // With no backward to read the history, the result can have it.
+    const Array sequence = after_steps(run.hidden, reversed);
+    outputs.push_back(is_recorded(inputs) ? copy_of(sequence) : wrap(sequence));
+  }
+  return record(name_of(cell), std::move(outputs), inputs, [=](Backward& b) {
+    if (!is_grad_enabled()) return fused_backward(b, cell, reversed, is_sequence, defined[kMemories]);
     std::vector<Tensor> values;
     for (size_t i = 0; i < kGates; ++i) values.push_back(input_if(b, i, defined[i]));
-    give_composed(b, values,
-                  [&](const std::vector<Tensor>& again) { return composed(cell, reversed, again); });
+    give_jointly_composed(b, values,
+                          [&](const std::vector<Tensor>& again) { return composed(cell, reversed, again); });
   });
 }
 
@@ -174,10 +216,9 @@ RecurrentResults recur(Cell cell, bool reversed, const RecurrentInputs& inputs) 
     *input = cast.low(*input);
   check_inputs(cell, in);
   in.x = in.x.contiguous();
-  const int64_t steps = in.x.size(0);
-  const Tensor states = all_states(cell, reversed, in);
-  return {narrow(states, 0, reversed ? 0 : 1, steps), states[reversed ? 0 : steps],
-          cell == Cell::Lstm ? states[-1] : Tensor{}};
+  const std::vector<Tensor> outputs = recorded_outputs(cell, reversed, in);
+  return {in.x.dim() == 3 ? outputs[sequence_output(cell)] : Tensor{}, outputs[kLastHidden],
+          cell == Cell::Lstm ? outputs[kLastMemory] : Tensor{}};
 }
 
 }  // namespace gradus::detail

@@ -1,4 +1,4 @@
-// One direction of a recurrent layer as a single op, for the layers in nn/.
+// One direction of a recurrent layer as a single op, for the layers and cells in nn/.
 #pragma once
 
 #include <gradus/autograd/tensor.h>
@@ -7,7 +7,7 @@
 namespace gradus::detail {
 
 struct RecurrentInputs {
-  Tensor x;  ///< [T, B, features], with T > 0
+  Tensor x;  ///< [T, B, features] with T > 0, or [B, features] for a single step
   Tensor weight_ih;
   Tensor weight_hh;
   Tensor bias_ih;  ///< this and all below may be undefined, for zeros
@@ -16,8 +16,9 @@ struct RecurrentInputs {
   Tensor memory;  ///< [B, H], for an LSTM
 };
 
+/// They share no memory with each other or with what backward reads, so each may be written to.
 struct RecurrentResults {
-  Tensor output;  ///< [T, B, H]
+  Tensor output;  ///< [T, B, H], or undefined for a single step
   Tensor hidden;  ///< the last state
   Tensor memory;  ///< an LSTM's last cell state
 };
