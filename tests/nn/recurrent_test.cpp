@@ -133,8 +133,8 @@ TEST_CASE("backward goes through writes to a recurrent layer's output") {
     std::vector<Tensor> leaves = layer.parameters();
     leaves.push_back(x);
     const Tensor output = layer(x).output;
-    output.relu_();
     output[0] *= 2;
+    output.relu_();
     const Tensor plain = relu(layer(x).output);
     check_same_function(output, stack({plain[0] * 2, plain[1]}), leaves);
   };
@@ -165,6 +165,20 @@ TEST_CASE("the state of a cell may be reset in place between steps") {
   }
   check_same_function(cat({written.h, written.c}), cat({plain.h, plain.c}), {lstm.weight_hh, x});
   check_same_function(written_h, plain_h, {gru.weight_hh, x});
+}
+
+TEST_CASE("a cell has a tall Jacobian, even if only its fused backward can run") {
+  auto cell = placed(nn::GRUCell(2, 5), DType::Float64);
+  const auto two_steps = [&](bool overwrites) {
+    return [&cell, overwrites](const Tensor& x) {
+      const Tensor first = cell(x);
+      Tensor second = cell(x, first);
+      if (overwrites) first.zero_();
+      return second;
+    };
+  };
+  const Tensor x = randn(2, here(DType::Float64));
+  CHECK(is_close(jacobian(two_steps(true), x), jacobian(two_steps(false), x), 1e-12));
 }
 
 TEST_CASE("a checkpointed recurrent layer has the same gradient") {
