@@ -2,7 +2,6 @@
 // with -fvisibility=hidden would have a copy of its own.
 #include <gradus/autograd/autocast.h>
 #include <gradus/autograd/grad_mode.h>
-#include <gradus/autograd/profile_scope.h>
 #include <gradus/autograd/record.h>
 
 namespace gradus::detail {
@@ -10,6 +9,5 @@ namespace gradus::detail {
 constinit thread_local bool grad_enabled = true;
 constinit thread_local std::optional<DType> autocast;
 constinit thread_local Observer* observer = nullptr;
-constinit thread_local ScopeSink* scope_sink = nullptr;
 
 }  // namespace gradus::detail

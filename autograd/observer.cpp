@@ -14,6 +14,21 @@ void run_inside(Observer* inner, Node& node, Backward& backward, std::span<const
 
 }  // namespace
 
+void begin_scope(ScopeKind kind, std::string_view name) noexcept {
+  for (Observer* each = observer; each != nullptr; each = each->outer()) {
+    ++each->open_scopes_;
+    each->scope_began(kind, name);
+  }
+}
+
+void end_scope() noexcept {
+  for (Observer* each = observer; each != nullptr; each = each->outer()) {
+    if (each->open_scopes_ == 0) continue;
+    --each->open_scopes_;
+    each->scope_ended();
+  }
+}
+
 void tell_observers(const char* op, OpInputs inputs, const Tensor& output) {
   Node* const node = state_of(output).node.get();
   if (node != nullptr && place != nullptr) node->op_node().place = Ref<PlaceName>::share(*place);

@@ -1,6 +1,7 @@
-// Watching the ops of one thread. While nobody does, an op pays for one test of a pointer.
+// Watching the ops of one thread. While nobody does, an op pays for a test at its start and its end.
 #pragma once
 
+#include <gradus/autograd/profile_scope.h>
 #include <gradus/autograd/record.h>
 #include <gradus/core/function_ref.h>
 
@@ -14,6 +15,11 @@ class Observer {
   Observer& operator=(const Observer&) = delete;
   virtual ~Observer() { observer = outer_; }
 
+  /// An `OpScope` or a `ProfileScope` begins. They nest, as the ops that an op calls have scopes too.
+  virtual void scope_began(ScopeKind /*kind*/, std::string_view /*name*/) noexcept {}
+  /// The innermost of those ends, perhaps by an exception. One that is older than the observer does so
+  /// unheard.
+  virtual void scope_ended() noexcept {}
   /// `record` has been given an op's output, which has a node if the op was recorded. This must
   /// call no op itself.
   virtual void op_ran(const char* /*op*/, OpInputs /*inputs*/, const Tensor& /*output*/) {}
@@ -22,12 +28,26 @@ class Observer {
                             FunctionRef<void()> closure) {
     closure();
   }
+  /// Whether a write to `target` must show as its op out of place, while the old values are there, and a
+  /// copy.
+  virtual bool needs_old_values(const Tensor& /*target*/) const { return false; }
 
   Observer* outer() const { return outer_; }
 
  private:
+  friend void begin_scope(ScopeKind, std::string_view) noexcept;
+  friend void end_scope() noexcept;
+
   Observer* outer_;
+  size_t open_scopes_ = 0;
 };
+
+/// Whether any observer `needs_old_values`.
+inline bool are_old_values_needed(const Tensor& target) {
+  for (const Observer* each = observer; each != nullptr; each = each->outer())
+    if (each->needs_old_values(target)) return true;
+  return false;
+}
 
 /// Runs the closure of `node` inside each observer, and at the place where the op ran.
 void run_observed(Node& node, Backward& backward, std::span<const Route> routes);

@@ -2,6 +2,7 @@
 #include <gradus/autograd/internal/grad_sink.h>
 #include <gradus/autograd/internal/library_ops.h>
 #include <gradus/autograd/internal/views.h>
+#include <gradus/autograd/profile_scope.h>
 #include <gradus/core/internal/check.h>
 #include <gradus/kernels/arrays.h>
 
@@ -81,6 +82,7 @@ int64_t Tensor::stride(Integer dim) const {
 }
 
 Scalar Tensor::only_element() const {
+  const OpScope scope("item");
   GRADUS_CHECK(array("item").numel() == 1, "item: the tensor {} is not a single number", shape());
   const auto read = [&]<class T>(T value) {
     copy_to_host(&value, detail::dtype_of<T>());
@@ -90,6 +92,7 @@ Scalar Tensor::only_element() const {
 }
 
 void Tensor::copy_to_host(void* destination, DType dtype) const {
+  const OpScope scope("to_vector");
   detail::note_read(*this);
   const auto bytes = static_cast<size_t>(numel() * element_size(dtype));
   kernels::copy(array("to_vector"),
@@ -115,29 +118,39 @@ void* Tensor::row_major_data(DType dtype) const {
 
 Tensor Tensor::to(DType dtype) const {
   const Array& values = array("to");
-  return values.dtype() == dtype ? *this : recorded_copy("to", *this, kernels::empty_like(values, dtype));
+  if (values.dtype() == dtype) return *this;
+  const OpScope scope("to");
+  return recorded_copy("to", *this, kernels::empty_like(values, dtype));
 }
 
 Tensor Tensor::to(Device device) const {
   const Array& values = array("to");
   if (values.device() == device) return *this;
+  const OpScope scope("to");
   return recorded_copy("to", *this, kernels::empty(shape(), values.memory_order(), dtype(), device));
 }
 
-Tensor Tensor::clone() const { return recorded_copy("clone", *this, kernels::empty_like(array("clone"))); }
+Tensor Tensor::clone() const {
+  const OpScope scope("clone");
+  return recorded_copy("clone", *this, kernels::empty_like(array("clone")));
+}
 
 Tensor Tensor::contiguous() const {
   const Array& values = array("contiguous");
   const bool is_itself_in_pytorch =
       (detail::has_chosen_strides(*this) ? detail::with_pytorch_strides(*this) : values).is_contiguous();
   if (values.is_contiguous() && is_itself_in_pytorch) return *this;
+  const OpScope scope("contiguous");
   Tensor result = record("contiguous", detail::wrap(kernels::contiguous(values, values.dtype())), {*this},
                          [](Backward& b) { b.give(0, b.grad()); });
   return values.is_contiguous() || is_itself_in_pytorch ? detail::as_stand_in_for(*this, std::move(result))
                                                         : result;
 }
 
-Tensor Tensor::detach() const { return detail::detached(*this); }
+Tensor Tensor::detach() const {
+  const OpScope scope("detach");
+  return detail::detached(*this);
+}
 
 Tensor Tensor::requires_grad_(bool requires_grad) const {
   TensorState& state = state_of(*this, "requires_grad_");

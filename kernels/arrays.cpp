@@ -1,13 +1,10 @@
-#include <gradus/kernels/allocation_watcher.h>
 #include <gradus/kernels/arrays.h>
 
 namespace gradus::kernels {
 namespace {
 
 detail::Ref<detail::Storage> allocate(int64_t count, DType dtype, Device device) {
-  auto storage = backend(device).allocate(static_cast<size_t>(count * element_size(dtype)));
-  if (allocation_watcher != nullptr) allocation_watcher->allocated(*storage);
-  return storage;
+  return backend(device).allocate(static_cast<size_t>(count * element_size(dtype)));
 }
 
 bool is_dense_in(const Array& x, const Dims& order, DType dtype) {

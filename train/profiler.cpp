@@ -29,7 +29,7 @@ std::string as_json(const Timeline::Event& event) {
       R"({{"name":{:?},"cat":"{}","ph":"X","pid":0,"tid":0,"ts":{:.3f},"dur":{:.3f},"args":{{{}}}}})",
       detail::printable(event.entry->name) + suffix, kCategories[static_cast<size_t>(event.kind)],
       event.start * 1e6, event.seconds * 1e6,
-      event.kind == Timeline::Kind::Scope ? "" : fmt::format(R"("output":"{}")", event.shape));
+      event.shape ? fmt::format(R"("output":"{}")", *event.shape) : "");
 }
 
 }  // namespace

@@ -19,7 +19,7 @@ namespace train {
 struct ProfileEntry {
   std::string name;
   int64_t calls = 0;
-  double seconds = 0;  ///< of an op's forward, or of a scope with all that is inside it
+  double seconds = 0;  ///< of an op's forward or of a scope, with all that is inside it
   int64_t backward_calls = 0;
   double backward_seconds = 0;
 };

@@ -103,6 +103,7 @@ Tensor silu(const Tensor& x) {
 Tensor mish(const Tensor& x) { return unary("mish", Formula::Mish, x, {Reads::Input, mish_gradient}); }
 
 Tensor glu(const Tensor& x, Integer dim) {
+  const OpScope scope("glu");
   const Shape& shape = detail::float_array(x, "glu").shape();
   const int64_t size = shape.empty() ? 1 : shape[wrap_dim("glu", dim, shape)];
   GRADUS_CHECK(size % 2 == 0, "glu: dimension {} of {} does not split into halves", dim, shape);
@@ -115,6 +116,7 @@ Tensor leaky_relu(const Tensor& x, const LeakyReluOptions& options) {
 }
 
 Tensor prelu(const Tensor& x, const Tensor& weight) {
+  const OpScope scope("prelu");
   if (const detail::Precision cast; cast) return prelu(cast.low(x), cast.low(weight));
   const Array& values = detail::float_array(x, "prelu");
   detail::check_matches("prelu", values, "weight", array_of(weight, "prelu"));
@@ -138,6 +140,7 @@ Tensor elu(const Tensor& x, const EluOptions& options) {
 }
 
 Tensor selu(const Tensor& x) {
+  const OpScope scope("selu");
   const DType dtype = Elementwise("selu", {x}).dtype_of(Formula::Elu);
   return (elu(widened(x), {.alpha = 1.6732632423543772}) * 1.0507009873554805).to(dtype);
 }

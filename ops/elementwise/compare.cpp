@@ -69,6 +69,7 @@ Tensor ge(const TensorOrScalar& a, const TensorOrScalar& b) {
 }
 
 bool equal(const Tensor& a, const Tensor& b) {
+  const OpScope scope("equal");
   if (array_of(a, "equal").shape() != array_of(b, "equal").shape()) return false;
   return sum(compare("equal", Formula::NotEqual, a, b)).item<int64_t>() == 0;
 }
@@ -78,6 +79,7 @@ Tensor where(const Tensor& condition, const TensorOrScalar& a, const TensorOrSca
 }
 
 Tensor masked_fill(const Tensor& x, const Tensor& mask, const Scalar& value) {
+  const OpScope scope("masked_fill");
   const DType dtype = array_of(x, "masked_fill").dtype();
   detail::check_fits("masked_fill", value, dtype);
   if (is_floating_point(dtype)) return choose("masked_fill", mask, value, x);

@@ -14,6 +14,7 @@ using detail::Elementwise;
 Tensor truth(const char* op, const Tensor& x) { return array_of(x, op).dtype() == DType::Bool ? x : x != 0; }
 
 Tensor combine(const char* op, Formula formula, const Tensor& a, const Tensor& b) {
+  const OpScope scope(op);
   return Elementwise(op, {truth(op, a), truth(op, b)}).apply(formula);
 }
 
@@ -31,6 +32,7 @@ Tensor count_true(const char* op, const Tensor& x, const Dims& dims, const Reduc
 Tensor magnitude(const char* op, const Tensor& x) { return Elementwise(op, {x}).apply(Formula::Abs); }
 
 Tensor closeness(const char* op, const Tensor& a, const Tensor& b, const CloseOptions& options) {
+  const OpScope scope(op);
   const DType common = Elementwise(op, {a, b}).dtype();
   GRADUS_CHECK(options.rtol >= 0 && options.atol >= 0, "{}: the tolerances {} and {} must not be negative",
                op, options.rtol, options.atol);
@@ -56,7 +58,10 @@ Tensor logical_or(const Tensor& a, const Tensor& b) { return combine("logical_or
 Tensor logical_xor(const Tensor& a, const Tensor& b) {
   return combine("logical_xor", Formula::NotEqual, a, b);
 }
-Tensor logical_not(const Tensor& x) { return truth("logical_not", x) == false; }
+Tensor logical_not(const Tensor& x) {
+  const OpScope scope("logical_not");
+  return truth("logical_not", x) == false;
+}
 
 Tensor operator&(const Tensor& a, const Tensor& b) {
   return logical_and(checked_bools("&", a), checked_bools("&", b));
@@ -70,18 +75,27 @@ Tensor operator^(const Tensor& a, const Tensor& b) {
 Tensor operator~(const Tensor& x) { return logical_not(checked_bools("~", x)); }
 
 Tensor any(const Tensor& x, const Dims& dims, const ReduceOptions& options) {
+  const OpScope scope("any");
   return count_true("any", x, dims, options) > 0;
 }
 
 Tensor all(const Tensor& x, const Dims& dims, const ReduceOptions& options) {
+  const OpScope scope("all");
   return count_true("all", truth("all", x) == false, dims, options) == 0;
 }
 
 Tensor isnan(const Tensor& x) { return Elementwise("isnan", {x, x}).apply(Formula::NotEqual, DType::Bool); }
-Tensor isinf(const Tensor& x) { return magnitude("isinf", x) == INFINITY; }
-Tensor isfinite(const Tensor& x) { return magnitude("isfinite", x) < INFINITY; }
+Tensor isinf(const Tensor& x) {
+  const OpScope scope("isinf");
+  return magnitude("isinf", x) == INFINITY;
+}
+Tensor isfinite(const Tensor& x) {
+  const OpScope scope("isfinite");
+  return magnitude("isfinite", x) < INFINITY;
+}
 
 Tensor nan_to_num(const Tensor& x, const NanToNumOptions& options) {
+  const OpScope scope("nan_to_num");
   const DType dtype = array_of(x, "nan_to_num").dtype();
   if (!is_floating_point(dtype)) return x.clone();
   const double largest = kernels::FloatFormat(dtype).largest();
@@ -95,6 +109,7 @@ Tensor isclose(const Tensor& a, const Tensor& b, const CloseOptions& options) {
 }
 
 bool allclose(const Tensor& a, const Tensor& b, const CloseOptions& options) {
+  const OpScope scope("allclose");
   return all(closeness("allclose", a, b, options)).item<bool>();
 }
 

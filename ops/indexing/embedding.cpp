@@ -6,6 +6,7 @@
 namespace gradus {
 
 Tensor embedding(const Tensor& indices, const Tensor& weight, const EmbeddingOptions& options) {
+  const OpScope scope("embedding");
   const Array& table = array_of(weight, "embedding");
   const Tensor positions = flatten(detail::as_index("embedding", table, indices));
   GRADUS_CHECK(table.dim() == 2, "embedding: the weight {} is not [V, D]", table.shape());

@@ -129,6 +129,7 @@ Tensor scatter_rows(const Scatter& scatter, const Tensor& x, int64_t dim, const 
 }  // namespace
 
 Tensor gather(const Tensor& x, Integer dim, const Tensor& index) {
+  const OpScope scope("gather");
   const Array& values = array_of(x, "gather");
   const Tensor positions = detail::as_index("gather", values, index);
   dim = wrap_dim("gather", dim, values.shape());
@@ -138,6 +139,7 @@ Tensor gather(const Tensor& x, Integer dim, const Tensor& index) {
 }
 
 Tensor index_select(const Tensor& x, Integer dim, const Tensor& index) {
+  const OpScope scope("index_select");
   const Tensor positions = detail::as_index("index_select", array_of(x, "index_select"), index);
   dim = wrap_dim("index_select", dim, x.shape());
   const Shape shape = selected_shape("index_select", x, dim, index);
@@ -145,46 +147,57 @@ Tensor index_select(const Tensor& x, Integer dim, const Tensor& index) {
 }
 
 Tensor scatter(const Tensor& x, Integer dim, const Tensor& index, const TensorOrScalar& source) {
+  const OpScope scope("scatter");
   return scatter_elements({"scatter", Write::Assign, false}, x, dim, index, source);
 }
 
 Tensor scatter_add(const Tensor& x, Integer dim, const Tensor& index, const TensorOrScalar& source) {
+  const OpScope scope("scatter_add");
   return scatter_elements({"scatter_add", Write::Add, false}, x, dim, index, source);
 }
 
 Tensor index_add(const Tensor& x, Integer dim, const Tensor& index, const Tensor& source) {
+  const OpScope scope("index_add");
   return scatter_rows({"index_add", Write::Add, false}, x, dim, index, source);
 }
 
 Tensor index_copy(const Tensor& x, Integer dim, const Tensor& index, const Tensor& source) {
+  const OpScope scope("index_copy");
   return scatter_rows({"index_copy", Write::Assign, false}, x, dim, index, source);
 }
 
 Tensor index_fill(const Tensor& x, Integer dim, const Tensor& index, const Scalar& value) {
+  const OpScope scope("index_fill");
   return scatter_rows({"index_fill", Write::Assign, false}, x, dim, index, value);
 }
 
 Tensor Tensor::scatter_(Integer dim, const Tensor& index, const TensorOrScalar& source) const {
+  const OpScope scope("scatter_");
   return scatter_elements({"scatter_", Write::Assign, true}, *this, dim, index, source);
 }
 
 Tensor Tensor::scatter_add_(Integer dim, const Tensor& index, const TensorOrScalar& source) const {
+  const OpScope scope("scatter_add_");
   return scatter_elements({"scatter_add_", Write::Add, true}, *this, dim, index, source);
 }
 
 Tensor Tensor::index_add_(Integer dim, const Tensor& index, const Tensor& source) const {
+  const OpScope scope("index_add_");
   return scatter_rows({"index_add_", Write::Add, true}, *this, dim, index, source);
 }
 
 Tensor Tensor::index_copy_(Integer dim, const Tensor& index, const Tensor& source) const {
+  const OpScope scope("index_copy_");
   return scatter_rows({"index_copy_", Write::Assign, true}, *this, dim, index, source);
 }
 
 Tensor Tensor::index_fill_(Integer dim, const Tensor& index, const Scalar& value) const {
+  const OpScope scope("index_fill_");
   return scatter_rows({"index_fill_", Write::Assign, true}, *this, dim, index, value);
 }
 
 Tensor one_hot(const Tensor& labels, Integer num_classes) {
+  const OpScope scope("one_hot");
   const Tensor index = unsqueeze(detail::as_index("one_hot", array_of(labels, "one_hot"), labels), -1);
   GRADUS_CHECK(num_classes > 0 || (num_classes == -1 && labels.numel() > 0),
                "one_hot: the labels {} need a positive num_classes, not {}", labels.shape(), num_classes);

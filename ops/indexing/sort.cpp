@@ -30,6 +30,7 @@ Tensor order_of(const char* op, const Tensor& x, const SortOptions& options,
 }  // namespace
 
 ValuesAndIndices sort(const Tensor& x, const SortOptions& options) {
+  const OpScope scope("sort");
   const Tensor indices = order_of("sort", x, options);
   return {gather(x, options.dim, indices), indices};
 }
@@ -37,11 +38,13 @@ ValuesAndIndices sort(const Tensor& x, const SortOptions& options) {
 Tensor argsort(const Tensor& x, const SortOptions& options) { return order_of("argsort", x, options); }
 
 ValuesAndIndices topk(const Tensor& x, Integer k, const TopkOptions& options) {
+  const OpScope scope("topk");
   const Tensor indices = order_of("topk", x, {options.dim, options.largest}, k);
   return {gather(x, options.dim, indices), indices};
 }
 
 Tensor searchsorted(const Tensor& sorted, const Tensor& values, const SearchSortedOptions& options) {
+  const OpScope scope("searchsorted");
   detail::check_same_device("searchsorted", array_of(sorted, "searchsorted"),
                             array_of(values, "searchsorted"));
   const auto leading = [](Shape shape) {
@@ -68,6 +71,7 @@ Tensor detail::repeated_positions(const Tensor& counts) {
 }
 
 Tensor nonzero(const Tensor& x) {
+  const OpScope scope("nonzero");
   const Shape shape = array_of(x, "nonzero").shape();
   Tensor flat = detail::repeated_positions(flatten(x.dtype() == DType::Bool ? x : x != 0));
   Tensor coordinates = empty({flat.numel(), shape.size()}, {DType::Int64, x.device()});

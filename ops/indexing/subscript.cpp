@@ -1,4 +1,5 @@
 #include <gradus/autograd/internal/write.h>
+#include <gradus/autograd/profile_scope.h>
 #include <gradus/ops/creation.h>
 #include <gradus/ops/elementwise/compare.h>
 #include <gradus/ops/indexing/internal/positions.h>
@@ -35,6 +36,7 @@ Tensor spread(const char* op, const Tensor& x, const TensorOrScalar& values, con
 }
 
 void write(const char* op, const Tensor& x, const Selection& selection, const TensorOrScalar& values) {
+  const OpScope scope(op);
   Tensor part = spread(op, x, values, selection.shape);
   if (part.device() != x.device()) part = part.to(x.device());
   part = reshape(part, selection.part_shape);
@@ -57,10 +59,12 @@ bool is_leading_mask(const std::vector<Subscript>& subscripts, const Array& x) {
 }  // namespace
 
 Tensor index(const Tensor& x, const std::vector<Subscript>& subscripts) {
+  const OpScope scope("index");
   return read(x, Selection(array_of(x, "index"), subscripts));
 }
 
 Tensor index_put(const Tensor& x, const std::vector<Subscript>& subscripts, const TensorOrScalar& values) {
+  const OpScope scope("index_put");
   const Array& target = array_of(x, "index_put");
   if (values.tensor() != nullptr)
     detail::check_same_device("index_put", target, array_of(*values.tensor(), "index_put"));
@@ -75,6 +79,7 @@ Tensor index_put(const Tensor& x, const std::vector<Subscript>& subscripts, cons
 }
 
 Tensor Tensor::index_put_(const std::vector<Subscript>& subscripts, const TensorOrScalar& values) const {
+  const OpScope scope("index_put_");
   const Selection selection(array("index_put_"), subscripts);
   if (selection.positions.defined())
     detail::check_indices({"index_put_", 0}, selection.positions, selection.choices);
@@ -83,6 +88,7 @@ Tensor Tensor::index_put_(const std::vector<Subscript>& subscripts, const Tensor
 }
 
 Tensor Tensor::operator[](const Subscripts&& subscripts) const {
+  const OpScope scope("index");
   Selection selection(array("index"), subscripts.list_);
   Tensor result = read(*this, selection);
   if (!selection.positions.defined() && selection.reversed.empty()) return result;
@@ -100,6 +106,7 @@ Subscripts::~Subscripts() {
 
 void Tensor::operator=(const TensorOrScalar& values) && {
   constexpr const char* kOp = "x[...] =";
+  const OpScope scope(kOp);
   const detail::TensorState& state = detail::state_of(*this, "=");
   GRADUS_CHECK(state.write_back != nullptr || state.base,
                "=: the left side {} is neither a variable nor a part of a tensor, so the assignment would be "

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <gradus/autograd/internal/library_ops.h>
+#include <gradus/autograd/profile_scope.h>
 #include <gradus/core/internal/check.h>
 #include <gradus/kernels/arrays.h>
 #include <gradus/ops/windows/size2.h>

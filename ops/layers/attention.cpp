@@ -122,6 +122,7 @@ void check_mask(const Array& query, const Array& mask, const Shape& scores) {
 
 Tensor scaled_dot_product_attention(const Tensor& query, const Tensor& key, const Tensor& value,
                                     const AttentionOptions& options) {
+  const OpScope scope("scaled_dot_product_attention");
   if (const detail::Precision cast; cast)
     return scaled_dot_product_attention(cast.low(query), cast.low(key), cast.low(value), options);
   check_inputs(detail::float_array(query, kOp), array_of(key, kOp), array_of(value, kOp), options);

@@ -140,11 +140,13 @@ Tensor normalise(const Tensor& x, const Tensor& running_mean, const Tensor& runn
 
 Tensor batch_norm(const Tensor& x, const Tensor& running_mean, const Tensor& running_var,
                   const BatchNormOptions& options) {
+  const OpScope scope("batch_norm");
   return normalise(x, running_mean, running_var, options, false);
 }
 
 Tensor detail::batch_norm_relu(const Tensor& x, const Tensor& running_mean, const Tensor& running_var,
                                const BatchNormOptions& options) {
+  const OpScope scope("batch_norm_relu");
   return normalise(x, running_mean, running_var, options, true);
 }
 

@@ -101,11 +101,13 @@ Tensor label_loss(const char* op, bool takes_logits, const Tensor& x, const Tens
 }  // namespace
 
 Tensor nll_loss(const Tensor& x, const Tensor& target, const NllLossOptions& options) {
+  const OpScope scope("nll_loss");
   if (const detail::Precision cast; cast) return nll_loss(cast.full(x), target, options);
   return label_loss("nll_loss", false, x, target, {options.weight, options.ignore_index, options.reduction});
 }
 
 Tensor cross_entropy(const Tensor& logits, const Tensor& target, const CrossEntropyOptions& options) {
+  const OpScope scope("cross_entropy");
   if (const detail::Precision cast; cast) return cross_entropy(cast.full(logits), target, options);
   const int64_t dim = class_dim("cross_entropy", logits, options.weight);
   const double share = options.label_smoothing;

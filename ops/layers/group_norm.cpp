@@ -8,6 +8,7 @@
 namespace gradus {
 
 Tensor group_norm(const Tensor& x, Integer groups, const GroupNormOptions& options) {
+  const OpScope scope("group_norm");
   const auto& [weight, bias, eps] = options;
   if (const detail::Precision cast; cast)
     return group_norm(cast.full(x), groups, {cast.full(weight), cast.full(bias), eps});

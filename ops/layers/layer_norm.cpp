@@ -120,11 +120,13 @@ Tensor normalize_rows(const Norm& norm, const Tensor& x, const Tensor& weight, c
 }  // namespace
 
 Tensor layer_norm(const Tensor& x, const Shape& normalized_shape, const LayerNormOptions& options) {
+  const OpScope scope("layer_norm");
   return normalize_rows({"layer_norm", normalized_shape, true, options.eps, options.weight.defined()}, x,
                         options.weight, options.bias);
 }
 
 Tensor rms_norm(const Tensor& x, const Shape& normalized_shape, const RMSNormOptions& options) {
+  const OpScope scope("rms_norm");
   const double epsilon = array_of(x, "rms_norm").dtype() == DType::Float64
                              ? std::numeric_limits<double>::epsilon()
                              : std::numeric_limits<float>::epsilon();

@@ -204,6 +204,7 @@ Term contract(Term a, Term b, const std::string& needed) {
 }  // namespace
 
 Tensor einsum(const std::string& equation, const std::vector<Tensor>& operands) {
+  const OpScope scope("einsum");
   const detail::Precision cast;
   std::vector<Tensor> factors = operands;
   if (factors.size() > 1)

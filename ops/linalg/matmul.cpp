@@ -126,6 +126,7 @@ void check_factors(const char* op, const Array& a, const Array& b) {
 }  // namespace
 
 Tensor matmul(const Tensor& a, const Tensor& b) {
+  const OpScope scope("matmul");
   if (const detail::Precision cast; cast) return matmul(cast.low(a), cast.low(b));
   const Array& left = array_of(a, "matmul");
   const Array& right = array_of(b, "matmul");
@@ -142,6 +143,7 @@ Tensor matmul(const Tensor& a, const Tensor& b) {
 }
 
 Tensor dot(const Tensor& a, const Tensor& b) {
+  const OpScope scope("dot");
   if (const detail::Precision cast; cast) return dot(cast.low(a), cast.low(b));
   check_factors("dot", array_of(a, "dot"), array_of(b, "dot"));
   GRADUS_CHECK(a.dim() == 1 && a.shape() == b.shape(), "dot: {} and {} are not two vectors of one length",
@@ -150,6 +152,7 @@ Tensor dot(const Tensor& a, const Tensor& b) {
 }
 
 Tensor bmm(const Tensor& a, const Tensor& b) {
+  const OpScope scope("bmm");
   GRADUS_CHECK(array_of(a, "bmm").dim() == 3 && array_of(b, "bmm").dim() == 3 && a.size(0) == b.size(0) &&
                    a.size(2) == b.size(1),
                "bmm: {} and {} are not [B, M, K] and [B, K, N]", a.shape(), b.shape());
@@ -157,12 +160,14 @@ Tensor bmm(const Tensor& a, const Tensor& b) {
 }
 
 Tensor outer(const Tensor& a, const Tensor& b) {
+  const OpScope scope("outer");
   detail::check_same_device("outer", array_of(a, "outer"), array_of(b, "outer"));
   GRADUS_CHECK(a.dim() == 1 && b.dim() == 1, "outer: {} and {} are not two vectors", a.shape(), b.shape());
   return unsqueeze(a, 1) * b;
 }
 
 Tensor linear(const Tensor& x, const Tensor& weight, const Tensor& bias) {
+  const OpScope scope("linear");
   if (const detail::Precision cast; cast) return linear(cast.low(x), cast.low(weight), cast.low(bias));
   const Array& input = array_of(x, "linear");
   const Array& matrix = array_of(weight, "linear");

@@ -23,6 +23,7 @@ Array draw(Draw request, const Shape& shape, DType dtype, const TensorOptions& o
 
 Tensor draw_floats(const char* op, Distribution distribution, const Shape& shape,
                    const TensorOptions& options) {
+  const OpScope scope(op);
   const DType dtype = options.dtype.value_or(DType::Float32);
   GRADUS_CHECK(is_floating_point(dtype), "{}: {} is not a floating-point dtype; use randint", op, dtype);
   Array values = draw({.distribution = distribution}, shape, detail::compute_type(dtype), options);
@@ -73,6 +74,7 @@ Tensor randn(const Shape& shape, const TensorOptions& options) {
 }
 
 Tensor randint(int64_t low, int64_t high, const Shape& shape, const TensorOptions& options) {
+  const OpScope scope("randint");
   GRADUS_CHECK(low < high, "randint: the range [{}, {}) is empty", low, high);
   check_exact("randint", low, high - 1, options);
   const Draw request{.distribution = Distribution::Integers,
@@ -82,6 +84,7 @@ Tensor randint(int64_t low, int64_t high, const Shape& shape, const TensorOption
 }
 
 Tensor randperm(Integer n, const TensorOptions& options) {
+  const OpScope scope("randperm");
   GRADUS_CHECK(n >= 0, "randperm: the count {} is negative", n);
   if (n > 0) check_exact("randperm", 0, n - 1, options);
   // Fisher and Yates's shuffle, inside out: each random number is read before its place is written.
@@ -96,27 +99,32 @@ Tensor randperm(Integer n, const TensorOptions& options) {
 }
 
 Tensor rand_like(const Tensor& model, const TensorOptions& options) {
+  const OpScope scope("rand_like");
   const TensorOptions chosen = detail::like("rand_like", model, options);
   return rand(model.shape(), chosen);
 }
 
 Tensor randn_like(const Tensor& model, const TensorOptions& options) {
+  const OpScope scope("randn_like");
   const TensorOptions chosen = detail::like("randn_like", model, options);
   return randn(model.shape(), chosen);
 }
 
 Tensor randint_like(const Tensor& model, int64_t low, int64_t high, const TensorOptions& options) {
+  const OpScope scope("randint_like");
   const TensorOptions chosen = detail::like("randint_like", model, options);
   return randint(low, high, model.shape(), chosen);
 }
 
 Tensor dropout(const Tensor& x, double p, const DropoutOptions& options) {
+  const OpScope scope("dropout");
   const Array& values = detail::float_array(x, "dropout");
   // The mask is drawn in the input's memory order, so that both are read straight through.
   return drops("dropout", p, options) ? dropped(x, p, values.shape(), values.memory_order()) : x;
 }
 
 Tensor dropout2d(const Tensor& x, double p, const DropoutOptions& options) {
+  const OpScope scope("dropout2d");
   const Array& values = detail::float_array(x, "dropout2d");
   GRADUS_CHECK(values.dim() == 3 || values.dim() == 4,
                "dropout2d: the input {} is not [N, C, H, W] or [N, C, L]", values.shape());

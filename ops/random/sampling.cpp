@@ -14,6 +14,7 @@
 namespace gradus {
 
 Tensor bernoulli(const Tensor& p, const BernoulliOptions& options) {
+  const OpScope scope("bernoulli");
   const DType dtype = detail::float_array(p, "bernoulli").dtype();
   if (p.device().is_cpu() && p.numel() > 0) {
     const auto low = min(values_of(p)).item<double>();
@@ -26,6 +27,7 @@ Tensor bernoulli(const Tensor& p, const BernoulliOptions& options) {
 }
 
 Tensor multinomial(const Tensor& weights, Integer count, const MultinomialOptions& options) {
+  const OpScope scope("multinomial");
   Shape shape = detail::float_array(weights, "multinomial").shape();
   GRADUS_CHECK((shape.size() == 1 || shape.size() == 2) && shape.back() > 0,
                "multinomial: the weights {} are not a vector or a matrix of categories", shape);

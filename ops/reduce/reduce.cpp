@@ -52,6 +52,7 @@ void check_not_empty(const char* op, const Array& x, const ReducedShape& shapes)
 
 Tensor extreme(const char* op, Reducer reducer, const Tensor& x, const Dims& dims,
                const ReduceOptions& options) {
+  const OpScope scope(op);
   const Array& values = array_of(x, op);
   const ReducedShape shapes(op, values.shape(), dims, options);
   check_not_empty(op, values, shapes);
@@ -65,6 +66,7 @@ Tensor extreme(const char* op, Reducer reducer, const Tensor& x, const Dims& dim
 
 Tensor arg_extreme(const char* op, Reducer reducer, const Tensor& x, std::optional<int64_t> dim,
                    const ReduceOptions& options) {
+  const OpScope scope(op);
   const Shape& shape = array_of(x, op).shape();
   const ReducedShape shapes(op, shape, dim ? Dims(*dim) : Dims(), options);
   check_not_empty(op, array_of(x), shapes);
@@ -77,6 +79,7 @@ Tensor arg_extreme(const char* op, Reducer reducer, const Tensor& x, std::option
 
 ValuesAndIndices first_extreme(const char* op, Reducer reducer, const Tensor& x, int64_t dim,
                                const ReduceOptions& options) {
+  const OpScope scope(op);
   const Tensor indices = arg_extreme(op, reducer, x, dim, {.keepdim = true});
   const Tensor values = gather(x, dim, indices);
   if (options.keepdim) return {values, indices};
@@ -103,12 +106,14 @@ Tensor detail::sum_to(Tensor x, const Shape& shape) {
 }
 
 Tensor sum(const Tensor& x, const Dims& dims, const ReduceOptions& options) {
+  const OpScope scope("sum");
   if (const detail::Precision cast; cast) return sum(cast.full(x), dims, options);
   const ReducedShape shapes("sum", array_of(x, "sum").shape(), dims, options);
   return summed(x, shapes.kept, shapes.result);
 }
 
 Tensor mean(const Tensor& x, const Dims& dims, const ReduceOptions& options) {
+  const OpScope scope("mean");
   const Array& values = detail::float_array(x, "mean");
   const ReducedShape shapes("mean", values.shape(), dims, options);
   return record("mean", reduce(Reducer::Mean, values, shapes.kept, shapes.result, values.dtype()), {x},
@@ -118,6 +123,7 @@ Tensor mean(const Tensor& x, const Dims& dims, const ReduceOptions& options) {
 }
 
 Tensor logsumexp(const Tensor& x, const Dims& dims, const ReduceOptions& options) {
+  const OpScope scope("logsumexp");
   if (const detail::Precision cast; cast) return logsumexp(cast.full(x), dims, options);
   const ReducedShape shapes("logsumexp", array_of(x, "logsumexp").shape(), dims, options);
   const Tensor values = is_floating_point(x.dtype()) ? values_of(x) : x.to(DType::Float32);

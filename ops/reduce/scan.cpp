@@ -39,18 +39,21 @@ Tensor running_product(const char* op, const Tensor& x, int64_t dim) {
 }  // namespace
 
 Tensor cumsum(const Tensor& x, Integer dim) {
+  const OpScope scope("cumsum");
   dim = wrap_dim("cumsum", dim, array_of(x, "cumsum").shape());
   if (x.dim() == 0) return squeeze(cumsum(flatten(x), 0));
   return recurrence("cumsum", {dim}, detail::Precision().full(x), {});
 }
 
 Tensor cumprod(const Tensor& x, Integer dim) {
+  const OpScope scope("cumprod");
   dim = wrap_dim("cumprod", dim, array_of(x, "cumprod").shape());
   if (x.dim() == 0) return squeeze(cumprod(flatten(x), 0));
   return running_product("cumprod", detail::Precision().full(x), dim);
 }
 
 Tensor prod(const Tensor& x, const Dims& dims, const ReduceOptions& options) {
+  const OpScope scope("prod");
   const detail::ReducedShape shapes("prod", array_of(x, "prod").shape(), dims, options);
   if (shapes.count == 0) return sum(x, dims, options) + 1;
   const Tensor rows = detail::as_reduced_rows(detail::Precision().full(x), shapes);

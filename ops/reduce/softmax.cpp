@@ -18,6 +18,7 @@ Tensor composed_gradient(SoftmaxKind kind, const Tensor& grad, const Tensor& y, 
 }
 
 Tensor softmax_of_kind(const char* op, SoftmaxKind kind, const Tensor& x, int64_t dim) {
+  const OpScope scope(op);
   if (const detail::Precision cast; cast) return softmax_of_kind(op, kind, cast.full(x), dim);
   const Array& values = detail::float_array(x, op);
   dim = wrap_dim(op, dim, values.shape());

@@ -29,6 +29,7 @@ Tensor assemble(const char* op, const std::vector<Tensor>& tensors, const Shape&
 }  // namespace
 
 Tensor cat(const std::vector<Tensor>& tensors, Integer dim) {
+  const OpScope scope("cat");
   GRADUS_CHECK(!tensors.empty(), "cat: the list of tensors is empty");
   // As in PyTorch, a tensor of shape [0] joins any, so that a result can grow from one.
   const auto is_seed = [](const Tensor& x) { return array_of(x, "cat").shape() == Shape(0); };
@@ -55,6 +56,7 @@ Tensor cat(const std::vector<Tensor>& tensors, Integer dim) {
 }
 
 Tensor stack(const std::vector<Tensor>& tensors, Integer dim) {
+  const OpScope scope("stack");
   GRADUS_CHECK(!tensors.empty(), "stack: the list of tensors is empty");
   Shape shape = array_of(tensors.front(), "stack").shape();
   GRADUS_CHECK(dim >= -shape.size() - 1 && dim <= shape.size(),

@@ -56,6 +56,7 @@ Tensor pad_from_inside(const Tensor& x, int64_t dim, int64_t before, int64_t aft
 }  // namespace
 
 Tensor pad(const Tensor& x, const std::vector<int64_t>& amounts, const PadOptions& options) {
+  const OpScope scope("pad");
   Shape shape = array_of(x, "pad").shape();
   GRADUS_CHECK(amounts.size() % 2 == 0 && std::ssize(amounts) <= 2 * shape.size(),
                "pad: {} amounts are not pairs for the last dimensions of {}", amounts.size(), shape);

@@ -33,6 +33,7 @@ Tensor repeated_along(const Tensor& x, int64_t dim, int64_t count, bool interlea
 }
 
 Tensor triangle(const char* op, const Tensor& x, int64_t diagonal, bool upper) {
+  const OpScope scope(op);
   GRADUS_CHECK(array_of(x, op).dim() >= 2, "{}: the tensor {} is not a matrix or a stack of them", op,
                x.shape());
   const int64_t shift = std::clamp(diagonal, -x.size(-2), x.size(-1));
@@ -44,6 +45,7 @@ Tensor triangle(const char* op, const Tensor& x, int64_t diagonal, bool upper) {
 }  // namespace
 
 Tensor flip(const Tensor& x, const Dims& dims) {
+  const OpScope scope("flip");
   const detail::ReducedShape checked("flip", array_of(x, "flip").shape(), dims, {});
   Tensor y = x;
   if (x.dim() > 0)
@@ -53,6 +55,7 @@ Tensor flip(const Tensor& x, const Dims& dims) {
 }
 
 Tensor roll(const Tensor& x, const Shape& shifts, const Dims& dims) {
+  const OpScope scope("roll");
   const Shape shape = array_of(x, "roll").shape();
   GRADUS_CHECK(shifts.size() == std::max<int64_t>(dims.size(), 1),
                "roll: the shifts {} do not pair with the dimensions {}", shifts, dims);
@@ -67,6 +70,7 @@ Tensor roll(const Tensor& x, const Shape& shifts, const Dims& dims) {
 }
 
 Tensor repeat(const Tensor& x, const Shape& repeats) {
+  const OpScope scope("repeat");
   Shape shape = array_of(x, "repeat").shape();
   GRADUS_CHECK(repeats.size() >= shape.size() &&
                    std::ranges::none_of(repeats, [](int64_t count) { return count < 0; }),
@@ -78,6 +82,7 @@ Tensor repeat(const Tensor& x, const Shape& repeats) {
 }
 
 Tensor repeat_interleave(const Tensor& x, Integer repeats, std::optional<Integer> dim) {
+  const OpScope scope("repeat_interleave");
   array_of(x, "repeat_interleave");
   GRADUS_CHECK(repeats >= 0, "repeat_interleave: the count {} is negative", repeats);
   if (!dim) return repeat_interleave(flatten(x), repeats, 0);
@@ -85,6 +90,7 @@ Tensor repeat_interleave(const Tensor& x, Integer repeats, std::optional<Integer
 }
 
 Tensor repeat_interleave(const Tensor& x, const Tensor& repeats, std::optional<Integer> dim) {
+  const OpScope scope("repeat_interleave");
   const Tensor counts = detail::as_index("repeat_interleave", array_of(x, "repeat_interleave"), repeats);
   if (!dim) return repeat_interleave(flatten(x), counts, 0);
   if (counts.numel() == 1) return repeat_interleave(x, counts.item<int64_t>(), dim);
@@ -102,6 +108,7 @@ Tensor tril(const Tensor& x, Integer diagonal) { return triangle("tril", x, diag
 Tensor triu(const Tensor& x, Integer diagonal) { return triangle("triu", x, diagonal, true); }
 
 Tensor diag(const Tensor& x, Integer offset) {
+  const OpScope scope("diag");
   const int64_t rank = array_of(x, "diag").dim();
   GRADUS_CHECK(rank == 1 || rank == 2, "diag: the tensor {} is neither a vector nor a matrix", x.shape());
   if (rank == 2) return diagonal(x, offset).clone();

@@ -1,4 +1,5 @@
 #include <gradus/autograd/internal/part.h>
+#include <gradus/autograd/profile_scope.h>
 #include <gradus/ops/shape/internal/axis.h>
 #include <gradus/ops/shape/join.h>
 #include <gradus/ops/shape/views.h>
@@ -77,6 +78,7 @@ Axis detail::axis_of(const char* op, const Tensor& x, int64_t dim) {
 }
 
 Tensor narrow(const Tensor& x, Integer dim, Integer start, Integer length) {
+  const OpScope scope("narrow");
   const Axis axis = axis_of("narrow", x, dim);
   const int64_t first = start + (start < 0 ? axis.size : 0);
   GRADUS_CHECK(first >= 0 && length >= 0 && length <= axis.size - first,
@@ -86,6 +88,7 @@ Tensor narrow(const Tensor& x, Integer dim, Integer start, Integer length) {
 }
 
 Tensor select(const Tensor& x, Integer dim, Integer index) {
+  const OpScope scope("select");
   const Axis axis = axis_of("select", x, dim);
   GRADUS_CHECK(index >= -axis.size && index < axis.size,
                "select: the index {} is out of range for dimension {} of {}", index, dim, x.shape());
@@ -94,12 +97,14 @@ Tensor select(const Tensor& x, Integer dim, Integer index) {
 }
 
 Tensor slice(const Tensor& x, Integer dim, Integer start, Integer end, Integer step) {
+  const OpScope scope("slice");
   const Axis axis = axis_of("slice", x, dim);
   GRADUS_CHECK(step > 0, "slice: the step {} is not positive", step);
   return detail::take("slice", x, detail::clipped_slice(axis, start, end, step));
 }
 
 Tensor diagonal(const Tensor& x, Integer offset, Integer dim1, Integer dim2) {
+  const OpScope scope("diagonal");
   const Axis rows = axis_of("diagonal", x, dim1);
   const Axis cols = axis_of("diagonal", x, dim2);
   GRADUS_CHECK(rows.dim != cols.dim, "diagonal: {} and {} are the same dimension of {}", dim1, dim2,
@@ -111,6 +116,7 @@ Tensor diagonal(const Tensor& x, Integer offset, Integer dim1, Integer dim2) {
 }
 
 std::vector<Tensor> split(const Tensor& x, const std::vector<int64_t>& sizes, Integer dim) {
+  const OpScope scope("split");
   const Axis axis = axis_of("split", x, dim);
   std::vector<Slice> parts;
   int64_t start = 0;
@@ -127,6 +133,7 @@ std::vector<Tensor> split(const Tensor& x, const std::vector<int64_t>& sizes, In
 }
 
 std::vector<Tensor> split(const Tensor& x, Integer size, Integer dim) {
+  const OpScope scope("split");
   const Axis axis = axis_of("split", x, dim);
   GRADUS_CHECK(size > 0, "split: the size {} is not positive", size);
   std::vector<int64_t> sizes(static_cast<size_t>(axis.size / size), size);
@@ -135,6 +142,7 @@ std::vector<Tensor> split(const Tensor& x, Integer size, Integer dim) {
 }
 
 std::vector<Tensor> chunk(const Tensor& x, Integer chunks, Integer dim) {
+  const OpScope scope("chunk");
   const Axis axis = axis_of("chunk", x, dim);
   GRADUS_CHECK(chunks > 0, "chunk: the number of chunks, {}, is not positive", chunks);
   if (axis.size == 0) return split(x, std::vector<int64_t>(static_cast<size_t>(chunks)), dim);
@@ -142,6 +150,7 @@ std::vector<Tensor> chunk(const Tensor& x, Integer chunks, Integer dim) {
 }
 
 std::vector<Tensor> unbind(const Tensor& x, Integer dim) {
+  const OpScope scope("unbind");
   const Axis axis = axis_of("unbind", x, dim);
   std::vector<Slice> parts;
   for (int64_t i = 0; i < axis.size; ++i)

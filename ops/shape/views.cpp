@@ -47,10 +47,12 @@ Tensor reshaped(const char* op, const Tensor& x, const Shape& shape) {
 }  // namespace
 
 Tensor reshape(const Tensor& x, const Shape& shape) {
+  const OpScope scope("reshape");
   return reshaped("reshape", x, resolved("reshape", array_of(x, "reshape"), shape));
 }
 
 Tensor view(const Tensor& x, const Shape& shape) {
+  const OpScope scope("view");
   const Array& values = array_of(x, "view");
   const Shape target = resolved("view", values, shape);
   GRADUS_CHECK(values.reshaped(target),
@@ -60,6 +62,7 @@ Tensor view(const Tensor& x, const Shape& shape) {
 }
 
 Tensor flatten(const Tensor& x, Integer start_dim, Integer end_dim) {
+  const OpScope scope("flatten");
   Shape shape = array_of(x, "flatten").shape();
   const int64_t first = wrap_dim("flatten", start_dim, shape);
   const int64_t last = wrap_dim("flatten", end_dim, shape);
@@ -76,6 +79,7 @@ Tensor flatten(const Tensor& x, Integer start_dim, Integer end_dim) {
 Tensor squeeze(const Tensor& x) { return squeeze(x, detail::all_dims(array_of(x, "squeeze").dim())); }
 
 Tensor squeeze(const Tensor& x, const Dims& dims) {
+  const OpScope scope("squeeze");
   const Shape& shape = array_of(x, "squeeze").shape();
   Dims named = dims;
   for (int64_t& dim : named) dim = wrap_dim("squeeze", dim, shape);
@@ -86,6 +90,7 @@ Tensor squeeze(const Tensor& x, const Dims& dims) {
 }
 
 Tensor unsqueeze(const Tensor& x, Integer dim) {
+  const OpScope scope("unsqueeze");
   Shape shape = array_of(x, "unsqueeze").shape();
   GRADUS_CHECK(dim >= -shape.size() - 1 && dim <= shape.size(),
                "unsqueeze: dimension {} is out of range for the shape {}", dim, shape);
@@ -94,6 +99,7 @@ Tensor unsqueeze(const Tensor& x, Integer dim) {
 }
 
 Tensor transpose(const Tensor& x, Integer dim0, Integer dim1) {
+  const OpScope scope("transpose");
   const Array& values = array_of(x, "transpose");
   dim0 = wrap_dim("transpose", dim0, values.shape());
   dim1 = wrap_dim("transpose", dim1, values.shape());
@@ -103,6 +109,7 @@ Tensor transpose(const Tensor& x, Integer dim0, Integer dim1) {
 }
 
 Tensor permute(const Tensor& x, const Dims& dims) {
+  const OpScope scope("permute");
   const Array& values = array_of(x, "permute");
   Dims order = dims;
   for (int64_t& dim : order) dim = wrap_dim("permute", dim, values.shape());
@@ -115,6 +122,7 @@ Tensor permute(const Tensor& x, const Dims& dims) {
 }
 
 Tensor expand(const Tensor& x, const Shape& shape) {
+  const OpScope scope("expand");
   const Array& values = array_of(x, "expand");
   Shape target = shape;
   const int64_t lead = shape.size() - values.dim();

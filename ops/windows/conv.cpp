@@ -151,10 +151,12 @@ class Call {
 }  // namespace
 
 Tensor conv2d(const Tensor& x, const Tensor& weight, const Tensor& bias, const ConvOptions& options) {
+  const OpScope scope("conv2d");
   return Call("conv2d", 2, x, weight, bias).convolve(options);
 }
 
 Tensor conv1d(const Tensor& x, const Tensor& weight, const Tensor& bias, const Conv1dOptions& options) {
+  const OpScope scope("conv1d");
   const auto& [stride, padding, dilation, groups] = options;
   const Size2 amount = padding.amount();
   GRADUS_CHECK(amount.height == amount.width,
@@ -165,11 +167,13 @@ Tensor conv1d(const Tensor& x, const Tensor& weight, const Tensor& bias, const C
 
 Tensor conv_transpose2d(const Tensor& x, const Tensor& weight, const Tensor& bias,
                         const ConvTransposeOptions& options) {
+  const OpScope scope("conv_transpose2d");
   return Call("conv_transpose2d", 2, x, weight, bias).transpose(options);
 }
 
 Tensor conv_transpose1d(const Tensor& x, const Tensor& weight, const Tensor& bias,
                         const ConvTranspose1dOptions& options) {
+  const OpScope scope("conv_transpose1d");
   const auto& [stride, padding, extra, groups, dilation] = options;
   return Call("conv_transpose1d", 1, x, weight, bias)
       .transpose({{1, stride}, {0, padding}, {0, extra}, groups, {1, dilation}});

@@ -76,6 +76,7 @@ Resizing resizing(const Shape& shape, int64_t dim, const InterpolateOptions& opt
 }  // namespace
 
 Tensor interpolate(const Tensor& x, const InterpolateOptions& options) {
+  const OpScope scope("interpolate");
   const Interpolation mode = options.mode;
   const bool is_nearest = mode == Interpolation::Nearest || mode == Interpolation::NearestExact;
   const Shape shape =

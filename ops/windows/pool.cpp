@@ -127,6 +127,7 @@ Pooling sliding(const char* op, PoolKind kind, const Tensor& x, Size2 window, co
 }
 
 Tensor adaptive(const char* op, PoolKind kind, const Tensor& x, Size2 output) {
+  const OpScope scope(op);
   const Size2 input = image_size(op, x);
   detail::check_range(op, "output size", output, 1);
   if (kind == PoolKind::Average && output == 1) return mean(x, {-2, -1}, {.keepdim = true});
@@ -161,6 +162,7 @@ Tensor pool_1d(const char* op, PoolKind kind, const Tensor& x, const PoolAxis& a
 }
 
 Tensor adaptive_1d(const char* op, PoolKind kind, const Tensor& x, int64_t output) {
+  const OpScope scope(op);
   detail::check_range(op, "output size", output, 1);
   return pool_1d(op, kind, x, {sequence_length(op, x), output});
 }
@@ -168,14 +170,17 @@ Tensor adaptive_1d(const char* op, PoolKind kind, const Tensor& x, int64_t outpu
 }  // namespace
 
 Tensor max_pool2d(const Tensor& x, Size2 window, const MaxPoolOptions& options) {
+  const OpScope scope("max_pool2d");
   return pool("max_pool2d", sliding("max_pool2d", PoolKind::Max, x, window, options), x, options.ties);
 }
 
 Tensor min_pool2d(const Tensor& x, Size2 window, const MaxPoolOptions& options) {
+  const OpScope scope("min_pool2d");
   return pool("min_pool2d", sliding("min_pool2d", PoolKind::Min, x, window, options), x, options.ties);
 }
 
 Tensor avg_pool2d(const Tensor& x, Size2 window, const AvgPoolOptions& options) {
+  const OpScope scope("avg_pool2d");
   GRADUS_CHECK(options.divisor_override != 0, "avg_pool2d: the divisor_override is 0");
   Pooling pooling =
       sliding("avg_pool2d", PoolKind::Average, x, window,
@@ -198,10 +203,12 @@ Tensor adaptive_avg_pool2d(const Tensor& x, Size2 output) {
 }
 
 Tensor max_pool1d(const Tensor& x, Integer window, const MaxPool1dOptions& options) {
+  const OpScope scope("max_pool1d");
   return pool_1d("max_pool1d", PoolKind::Max, x, sliding_1d("max_pool1d", x, window, options));
 }
 
 Tensor avg_pool1d(const Tensor& x, Integer window, const AvgPool1dOptions& options) {
+  const OpScope scope("avg_pool1d");
   const PoolAxis axis =
       sliding_1d("avg_pool1d", x, window, {options.stride, options.padding, 1, options.ceil_mode});
   return pool_1d("avg_pool1d", PoolKind::Average, x, axis, options.count_include_pad);

@@ -1,6 +1,7 @@
 // Each write is its op out of place, and then `overwrite`, so none has a gradient of its own. Outside the
 // graph, one that is a formula goes straight into the target.
 #include <gradus/autograd/internal/write.h>
+#include <gradus/autograd/observer.h>
 #include <gradus/ops/elementwise/arithmetic.h>
 #include <gradus/ops/elementwise/compare.h>
 #include <gradus/ops/elementwise/internal/operands.h>
@@ -27,6 +28,7 @@ void check_holds(const char* op, const Array& target, DType result) {
 }
 
 Tensor replace(const char* op, const Tensor& target, Compute compute) {
+  const OpScope scope(op);
   detail::overwrite(op, target, [&] {
     Tensor result = compute();
     check_holds(op, array_of(target), result.dtype());
@@ -66,7 +68,8 @@ Tensor update(const char* op, Formula formula, const Tensor& target,
                values.device(), in.device());
   const auto input = [&](size_t i) { return in.input(std::min(i, operands.size() - 1)); };
   const std::initializer_list<OpInput> sources{input(0), input(1), input(2)};
-  if (detail::check_write(op, target, sources)) return replace(op, target, compute);
+  if (detail::check_write(op, target, sources) || detail::are_old_values_needed(target))
+    return replace(op, target, compute);
   in.apply_into(formula, values);
   detail::note_write(op, target, sources);
   return target;
@@ -75,6 +78,7 @@ Tensor update(const char* op, Formula formula, const Tensor& target,
 using Binary = Tensor (*)(const TensorOrScalar&, const TensorOrScalar&);
 
 Tensor combine(const char* op, Formula formula, Binary binary, const Tensor& x, const TensorOrScalar& other) {
+  const OpScope scope(op);
   return update(op, formula, x, {x, Operand(op, x, other)}, [&] { return binary(x, other); });
 }
 
@@ -85,6 +89,7 @@ Tensor apply(const char* op, Formula formula, Tensor (*unary)(const Tensor&), co
 }  // namespace
 
 Tensor Tensor::copy_(const Tensor& source) const {
+  const OpScope scope("copy_");
   check_source_fits("copy_", array("copy_"), source.array("copy_"));
   const Tensor values = source.shape() == shape() ? source : source.expand(shape());
   detail::write_part("copy_", detail::Write::Assign, *this, values, detail::Whole{});
@@ -92,6 +97,7 @@ Tensor Tensor::copy_(const Tensor& source) const {
 }
 
 Tensor Tensor::fill_(const Scalar& value) const {
+  const OpScope scope("fill_");
   const Array& values = array("fill_");
   detail::check_fits("fill_", value, values.dtype());
   if (detail::check_write("fill_", *this, {}))
@@ -101,7 +107,10 @@ Tensor Tensor::fill_(const Scalar& value) const {
   return *this;
 }
 
-Tensor Tensor::zero_() const { return fill_(0); }
+Tensor Tensor::zero_() const {
+  const OpScope scope("zero_");
+  return fill_(0);
+}
 
 Tensor Tensor::add_(const TensorOrScalar& other) const {
   return combine("+=", Formula::Add, add, *this, other);
@@ -123,11 +132,13 @@ Tensor scale_(const Tensor& x, const TensorOrScalar& factor) {
 }
 
 Tensor axpby_(const Tensor& y, const Scalar& a, const Tensor& x, const Scalar& b) {
+  const OpScope scope("axpby_");
   return update("axpby_", Formula::Axpby, y, {a, Operand("axpby_", y, x), b, y},
                 [&] { return a * x + b * y; });
 }
 
 Tensor clamp_(const Tensor& x, const TensorOrScalar& min, const TensorOrScalar& max) {
+  const OpScope scope("clamp_");
   for (const TensorOrScalar& bound : {min, max})
     if (bound.tensor() == nullptr)
       detail::check_fits("clamp_", bound.number(), array_of(x, "clamp_").dtype());

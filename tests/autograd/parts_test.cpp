@@ -1,5 +1,5 @@
 // What reading parts of tensors and broadcast products give, and what they cost.
-#include <gradus/kernels/allocation_watcher.h>
+#include <gradus/autograd/observer.h>
 
 #include <functional>
 
@@ -8,17 +8,29 @@
 namespace gradus::testing {
 namespace {
 
-/// The bytes of all the tensors that `work` makes, however short their lives.
+/// The bytes that `work` takes, however briefly: the sum of the peaks between the starts and ends of its ops.
 int64_t bytes_made_by(detail::FunctionRef<void()> work) {
-  struct Counter final : kernels::AllocationWatcher {
-    Counter() { kernels::allocation_watcher = this; }
-    ~Counter() override { kernels::allocation_watcher = nullptr; }
-    void allocated(const detail::Storage& storage) override {
-      bytes += static_cast<int64_t>(storage.bytes());
+  struct Counter final : detail::Observer {
+    void scope_began(detail::ScopeKind /*kind*/, std::string_view /*name*/) noexcept override { count(); }
+    void scope_ended() noexcept override { count(); }
+    void run_backward(const detail::Node& /*node*/, std::span<const detail::Route> /*routes*/,
+                      detail::FunctionRef<void()> closure) override {
+      count();
+      closure();
     }
+    void count() {
+      const bool is_cpu = here().device->is_cpu();
+      const MemoryStats stats = is_cpu ? cpu::memory_stats() : cuda::memory_stats();
+      bytes += stats.peak_allocated_bytes - std::exchange(in_use, stats.allocated_bytes);
+      is_cpu ? cpu::empty_cache() : cuda::empty_cache();
+    }
+    int64_t in_use = 0;
     int64_t bytes = 0;
   } counter;
+  counter.count();
+  counter.bytes = 0;
   work();
+  counter.count();
   return counter.bytes;
 }
 

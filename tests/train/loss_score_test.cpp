@@ -104,6 +104,61 @@ TEST_CASE("sums, masked means and roots count alike in batches of any size") {
                        numbers({{0, 0}, {0, 0}, {1, 2}, {0, 3}, {4, 0}, {0, 0}, {5, 6}}));
 }
 
+TEST_CASE("a loss that is built in place counts as it does out of place") {
+  using T = const Tensor&;
+  const auto penalty = [](T y) { return mean(square(y)); };
+  const Losses losses{{"with a penalty",
+                       [&](T y, T t) {
+                         Tensor loss = cross_entropy(y, t);
+                         loss += 0.1 * penalty(y);
+                         loss /= 2;
+                         return loss;
+                       }},
+                      {"from zero",
+                       [&](T y, T t) {
+                         Tensor loss = zeros({}, here());
+                         loss -= penalty(y);
+                         loss += cross_entropy(y, t);
+                         loss *= 3;
+                         return loss.neg_();
+                       }},
+                      {"from a constant, while a view is held",
+                       [&](T y, T t) {
+                         Tensor loss = ones({1}, here());
+                         const Tensor seen = loss[0];
+                         loss += cross_entropy(y, t);
+                         loss += penalty(y);
+                         return seen;
+                       }},
+                      {"through a view of a copy",
+                       [&](T y, T t) {
+                         const Tensor loss = (cross_entropy(y, t) + penalty(y)).clone().reshape({1});
+                         loss[0] *= 2;
+                         return loss;
+                       }},
+                      {"with a term that changes later",
+                       [&](T y, T t) {
+                         Tensor term = penalty(y);
+                         const Tensor loss = cross_entropy(y, t) + term;
+                         term *= 5;
+                         return loss + term;
+                       }},
+                      {"assigned",
+                       [&](T y, T t) {
+                         const Tensor loss = penalty(y).reshape({1});
+                         loss[0] = cross_entropy(y, t);
+                         return loss;
+                       }},
+                      {"masked",
+                       [](T y, T t) {
+                         Tensor loss = sum(where(t >= 0, sum(square(y), 1), 0));
+                         loss /= sum(t >= 0);
+                         return loss;
+                       }},
+                      {"root", [&](T y, T) { return penalty(y).sqrt_(); }}};
+  check_any_batch_size(losses, randn({7, 3}, here()), some_labels());
+}
+
 TEST_CASE("an epoch in which no label counts has no loss") {
   nn::Identity model;
   data::DataLoader loader({zeros({2, 3}, here()), integers({-100, -100})});

@@ -2,6 +2,9 @@
 
 #include <gradus/autograd/observer.h>
 
+#include <deque>
+#include <optional>
+
 namespace gradus::detail {
 
 /// One of the numbers that add up to a loss.
@@ -18,7 +21,7 @@ class LossWatcher final : Observer {
   static constexpr size_t kMostTerms = 8;
 
   /// For the loss of a model's `outputs`, which have so many `rows`.
-  LossWatcher(Tensor outputs, int64_t rows) : outputs_(std::move(outputs)), rows_(rows) {}
+  LossWatcher(const Tensor& outputs, int64_t rows) : outputs_(outputs), rows_(rows) {}
 
   bool saw_mean() const { return !steps_.empty(); }
   /// Whether the loss took the outputs for probabilities.
@@ -27,26 +30,45 @@ class LossWatcher final : Observer {
   std::vector<LossTerm> terms_of(const Tensor& loss);
 
  private:
-  /// A mean, or an op that gives one element from the result of one.
+  /// The values of a tensor until it is next written to. Its views and detached handles hold them too.
+  class Seen {
+   public:
+    explicit Seen(const Tensor& x);
+    bool is_memory_of(const Tensor& x) const;
+    bool is(const Tensor& x) const;
+
+   private:
+    Array values_;
+    uint64_t version_;
+  };
+
+  struct Step;
+
+  struct Operand {
+    Tensor value;      // a copy of its one element; undefined for a number, or for more elements
+    const Step* step;  // that gave it, if any
+  };
+
+  /// A mean, or an op that gives one element from the result of one. It keeps copies, which no write reaches.
   struct Step {
     std::string_view op;
-    std::vector<Tensor> inputs;  // a number is undefined
+    std::vector<Operand> inputs;
     Tensor output;
-    uint64_t version;
     std::optional<int64_t> count;   // of the elements, if it is a mean itself
     std::vector<LossTerm> terms{};  // none if they are not known
   };
 
   void op_ran(const char* op, OpInputs inputs, const Tensor& output) override;
-  std::optional<int64_t> count_of(std::string_view op, const std::vector<Tensor>& inputs) const;
+  bool needs_old_values(const Tensor& target) const override;
+  std::optional<int64_t> count_of(std::string_view op, OpInputs inputs) const;
   const Step* step_behind(const Tensor& value) const;
-  std::vector<LossTerm> known_terms(const Tensor& value) const;
-  std::vector<LossTerm> terms_after(const Step& step) const;
+  static std::vector<LossTerm> terms_after(const Step& step);
 
-  Tensor outputs_;
+  Seen outputs_;
   int64_t rows_;
-  std::vector<Step> steps_;
-  std::vector<std::pair<Tensor, int64_t>> means_;  // of any shape, each with the elements that it is over
+  std::deque<Step> steps_;
+  std::vector<std::pair<Seen, const Step*>> results_;  // where each step's is, and where it was copied to
+  std::vector<std::pair<Seen, int64_t>> means_;        // of any shape, each with the elements that it is over
   bool is_watching_ = true;
   bool saw_probabilities_ = false;
   bool has_merged_examples_ = false;

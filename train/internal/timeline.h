@@ -1,16 +1,18 @@
 #pragma once
 
 #include <gradus/autograd/observer.h>
-#include <gradus/kernels/allocation_watcher.h>
 #include <gradus/train/profiler.h>
 
 #include <chrono>
+#include <map>
+#include <optional>
+#include <unordered_map>
 
 namespace gradus::detail {
 
-/// Gathers what a Profiler shows. An op tells nobody when it starts, so its time runs from the first array
-/// that it allocates to its result. What ops its backward closure calls counts as its own.
-class Timeline final : Observer, ScopeSink, kernels::AllocationWatcher {
+/// Gathers what a Profiler shows. All that an op or a backward closure calls counts as its own, so no time
+/// is in two rows.
+class Timeline final : public Observer {
  public:
   using Entries = std::map<std::string, train::ProfileEntry, std::less<>>;
 
@@ -21,11 +23,10 @@ class Timeline final : Observer, ScopeSink, kernels::AllocationWatcher {
     Kind kind;
     double start;
     double seconds = 0;
-    Shape shape{};  ///< of an op's output
+    std::optional<Shape> shape{};  ///< of what an op recorded under its name
   };
 
   Timeline();
-  ~Timeline() override;
 
   double now() const {
     return std::chrono::duration<double>(std::chrono::steady_clock::now() - start_).count();
@@ -35,33 +36,35 @@ class Timeline final : Observer, ScopeSink, kernels::AllocationWatcher {
   const std::vector<Event>& events() const { return events_; }
 
  private:
-  void allocated(const Storage& storage) override;
-  void op_ran(const char* op, OpInputs inputs, const Tensor& output) override;
-  void run_backward(const Node& node, std::span<const Route> routes, FunctionRef<void()> closure) override;
-  void scope_began(std::string_view name) override;
-  void scope_ended() noexcept override;
-
-  /// The time from one allocation to the next, or to the end of an op.
-  struct Stretch {
-    const Storage* storage;
-    double start;
-    double unclaimed = 0;  ///< its seconds, until an op takes them
+  /// The op that made a node.
+  struct Maker {
+    uint64_t sequence;  ///< tells the node from a later one at its address
+    train::ProfileEntry* entry;
+    bool is_last = true;  ///< of the op's nodes, which together are one call
   };
 
-  void forget_stretches();
-  size_t first_stretch_of(OpInputs inputs, const Storage& output) const;
-  void add(const Event& event, double own_seconds);
-  void add_until_now(train::ProfileEntry& entry, Kind kind, double start, const Shape& shape);
+  void scope_began(ScopeKind kind, std::string_view name) noexcept override;
+  void scope_ended() noexcept override;
+  void op_ran(const char* op, OpInputs inputs, const Tensor& output) override;
+  void run_backward(const Node& node, std::span<const Route> routes, FunctionRef<void()> closure) override;
+
+  void note_maker(const Node& node);
+  void add_op_without_scope(const char* op, OpInputs inputs, const Tensor& output);
+  void finish(Event event, bool is_call = true);
 
   std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();
   Entries ops_;
   Entries scopes_;
   std::vector<Event> events_;
-  std::vector<Stretch> stretches_;
-  size_t before_last_op_ = 0;  // how many of those began before the last op ended
-  std::vector<std::pair<train::ProfileEntry*, double>> open_scopes_;
-  bool in_closure_ = false;
-  Device device_;  // of the last op
+  std::vector<ScopeKind> open_kinds_;
+  std::vector<Event> open_stretches_;
+  std::optional<Event> op_;  // the outermost op or closure that is running
+  size_t depth_ = 0;         // of ops and closures
+  std::unordered_map<const Node*, Maker> makers_;
+  Maker* last_maker_ = nullptr;                                // within `op_`
+  double idle_since_ = 0;                                      // the last start or end of anything
+  std::pair<const OpInput*, const Tensor*> next_output_ = {};  // if the last `record` has another
+  std::optional<Device> gpu_;                                  // the last that was used
 };
 
 }  // namespace gradus::detail

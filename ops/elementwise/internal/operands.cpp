@@ -28,7 +28,7 @@ bool is_outside_float32(double number) {
 }  // namespace
 
 Elementwise::Elementwise(const char* op, std::initializer_list<TensorOrScalar> operands, size_t conditions)
-    : count_(operands.size()) {
+    : scope_(op), count_(operands.size()) {
   DType of_arrays = DType::Bool;
   DType of_points = DType::Bool;  // tensors of no dimensions
   DType of_numbers = DType::Bool;

@@ -11,7 +11,7 @@ using kernels::Formula;
 namespace detail {
 
 /// The operands of one elementwise op, checked and lined up. It refers to them, and so lives only
-/// as long as the call.
+/// as long as the call. It is also the `OpScope` of an op that makes it first.
 class Elementwise {
  public:
   /// The first `conditions` operands have no say in the dtype.
@@ -41,6 +41,7 @@ class Elementwise {
  private:
   void choose_model(const char* op);
 
+  OpScope scope_;
   size_t count_;
   std::array<const Tensor*, kernels::kMaxOperands> tensors_{};
   std::array<kernels::Operand, kernels::kMaxOperands> operands_;
