@@ -1,5 +1,6 @@
 // What reading parts of tensors and broadcast products give, and what they cost.
 #include <gradus/autograd/observer.h>
+#include <gradus/core/cuda.h>
 
 #include <functional>
 
@@ -19,10 +20,9 @@ int64_t bytes_made_by(detail::FunctionRef<void()> work) {
       closure();
     }
     void count() {
-      const bool is_cpu = here().device->is_cpu();
-      const MemoryStats stats = is_cpu ? cpu::memory_stats() : cuda::memory_stats();
+      const MemoryStats stats = device().is_cpu() ? cpu::memory_stats() : cuda::memory_stats();
       bytes += stats.peak_allocated_bytes - std::exchange(in_use, stats.allocated_bytes);
-      is_cpu ? cpu::empty_cache() : cuda::empty_cache();
+      device().is_cpu() ? cpu::empty_cache() : cuda::empty_cache();
     }
     int64_t in_use = 0;
     int64_t bytes = 0;
@@ -125,7 +125,7 @@ TEST_CASE("subscripts read and write the same places whatever the strides") {
 }
 
 TEST_CASE("indexing makes no index and no copy of the source's size") {
-  constexpr int64_t kSide = 1000;
+  constexpr int64_t kSide = 1024;  // so that the allocator rounds nothing up
   const Tensor x = zeros({kSide, kSide}, here(DType::UInt8));
   const Tensor few = integers({1, 5});
   CHECK(bytes_made_by([&] { x.t()[{few, few}]; }) < 10'000);

@@ -106,10 +106,12 @@ TEST_CASE("sums, masked means and roots count alike in batches of any size") {
 
 TEST_CASE("a loss that is built in place counts as it does out of place") {
   using T = const Tensor&;
+  const Tensor weight = numbers({1, 5, 0.2});
+  const auto weighted = [&](T y, T t) { return cross_entropy(y, clamp_min(t, 0), {.weight = weight}); };
   const auto penalty = [](T y) { return mean(square(y)); };
   const Losses losses{{"with a penalty",
                        [&](T y, T t) {
-                         Tensor loss = cross_entropy(y, t);
+                         Tensor loss = weighted(y, t);
                          loss += 0.1 * penalty(y);
                          loss /= 2;
                          return loss;
@@ -118,7 +120,7 @@ TEST_CASE("a loss that is built in place counts as it does out of place") {
                        [&](T y, T t) {
                          Tensor loss = zeros({}, here());
                          loss -= penalty(y);
-                         loss += cross_entropy(y, t);
+                         loss += weighted(y, t);
                          loss *= 3;
                          return loss.neg_();
                        }},
@@ -132,7 +134,7 @@ TEST_CASE("a loss that is built in place counts as it does out of place") {
                        }},
                       {"through a view of a copy",
                        [&](T y, T t) {
-                         const Tensor loss = (cross_entropy(y, t) + penalty(y)).clone().reshape({1});
+                         const Tensor loss = (weighted(y, t) + penalty(y)).clone().reshape({1});
                          loss[0] *= 2;
                          return loss;
                        }},

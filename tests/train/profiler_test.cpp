@@ -147,7 +147,7 @@ TEST_CASE("each op is one scope, under its own name, around all of its work") {
       OP("argmax", argmax(x, 0)),
       OP("logsumexp", logsumexp(x, 0)),
       OP("var", var(x, 0)),
-      OP("norm", norm(x, 0)),
+      OP("norm", norm(x)),
       OP("cumprod", cumprod(x, 0)),
       OP("softmax", softmax(x, 1)),
       OP("matmul", matmul(x, x)),
@@ -226,9 +226,9 @@ TEST_CASE("a user's op gets its own work, and with a scope that of the ops it ca
     scoped_work = work();
     return record("scoped", sin(values), {x}, pass_on);
   }();
-  sum(y).backward();
+  sum(y).backward();  // which copies the gradient into the leaf
 
-  CHECK(calls_of(profiler.ops()) == "empty_like 2/0 plain 1/0 scoped 1/1 sum 1/1");
+  CHECK(calls_of(profiler.ops()) == "clone 1/0 empty_like 2/0 plain 1/0 scoped 1/1 sum 1/1");
   CHECK(seconds_of(profiler, "plain") >= plain_work);
   CHECK(seconds_of(profiler, "scoped") >= scoped_work);
   double in_rows = 0;
