@@ -61,7 +61,6 @@ detail::NestedList::NestedList(std::initializer_list<NestedList> rows) {
 }
 
 Tensor tensor(const detail::NestedList& values, const TensorOptions& options) {
-  const OpScope scope("tensor");
   DType implied = values.numbers.empty() ? DType::Float32 : DType::Bool;
   for (const Scalar& number : values.numbers) {
     implied = promote_types(implied, detail::default_dtype(number));
@@ -75,13 +74,11 @@ Tensor tensor(const detail::NestedList& values, const TensorOptions& options) {
 }
 
 Tensor detail::copy_of_host(const void* data, DType dtype, const Shape& shape, const TensorOptions& options) {
-  const OpScope scope("tensor");
   const Tensor source = from_blob(const_cast<void*>(data), shape, {.dtype = dtype});
   return leaf(kernels::copied(array_of(source), uninitialised(shape, dtype, options)), options);
 }
 
 Tensor from_blob(void* data, const Shape& shape, const TensorOptions& options) {
-  const OpScope scope("from_blob");
   const DType dtype = options.dtype.value_or(DType::Float32);
   const Device device = options.device.value_or(Device::cpu());
   kernels::backend(device);  // throws if there is none
@@ -102,41 +99,29 @@ Tensor detail::typed_blob(void* data, DType dtype, const Shape& shape, TensorOpt
 }
 
 Tensor empty(const Shape& shape, const TensorOptions& options) {
-  const OpScope scope("empty");
   return leaf(uninitialised(shape, DType::Float32, options), options);
 }
 
-Tensor zeros(const Shape& shape, const TensorOptions& options) {
-  const OpScope scope("zeros");
-  return full(shape, 0.0, options);
-}
-Tensor ones(const Shape& shape, const TensorOptions& options) {
-  const OpScope scope("ones");
-  return full(shape, 1.0, options);
-}
+Tensor zeros(const Shape& shape, const TensorOptions& options) { return full(shape, 0.0, options); }
+Tensor ones(const Shape& shape, const TensorOptions& options) { return full(shape, 1.0, options); }
 
 Tensor full(const Shape& shape, const Scalar& value, const TensorOptions& options) {
-  const OpScope scope("full");
   return constant("full", uninitialised(shape, detail::default_dtype(value), options), value, options);
 }
 
 Tensor empty_like(const Tensor& model, const TensorOptions& options) {
-  const OpScope scope("empty_like");
   return leaf(uninitialised_like("empty_like", model, options), options);
 }
 
 Tensor zeros_like(const Tensor& model, const TensorOptions& options) {
-  const OpScope scope("zeros_like");
   return constant("zeros_like", uninitialised_like("zeros_like", model, options), 0, options);
 }
 
 Tensor ones_like(const Tensor& model, const TensorOptions& options) {
-  const OpScope scope("ones_like");
   return constant("ones_like", uninitialised_like("ones_like", model, options), 1, options);
 }
 
 Tensor full_like(const Tensor& model, const Scalar& value, const TensorOptions& options) {
-  const OpScope scope("full_like");
   return constant("full_like", uninitialised_like("full_like", model, options), value, options);
 }
 
@@ -147,7 +132,6 @@ Tensor arange(const Scalar& start, const Scalar& end, const TensorOptions& optio
 }
 
 Tensor arange(const Scalar& start, const Scalar& end, const Scalar& step, const TensorOptions& options) {
-  const OpScope scope("arange");
   // A long double holds every int64 exactly.
   const long double count =
       std::ceil((end.to<long double>() - start.to<long double>()) / step.to<long double>());
@@ -171,7 +155,6 @@ Tensor arange(const Scalar& start, const Scalar& end, const Scalar& step, const 
 }
 
 Tensor linspace(double start, double end, Integer steps, const TensorOptions& options) {
-  const OpScope scope("linspace");
   GRADUS_CHECK(steps >= 0, "linspace: the number of steps, {}, is negative", steps);
   const double last = static_cast<double>(std::max<int64_t>(steps - 1, 1));
   const double unit = unit_between(start, end);
@@ -187,7 +170,6 @@ Tensor linspace(double start, double end, Integer steps, const TensorOptions& op
 Tensor eye(Integer n, const TensorOptions& options) { return eye(n, n, options); }
 
 Tensor eye(Integer n, Integer m, const TensorOptions& options) {
-  const OpScope scope("eye");
   Array matrix = kernels::filled(uninitialised({n, m}, DType::Float32, options), 0);
   kernels::filled(matrix.view({std::min(n, m)}, {m + 1}), 1);
   return leaf(std::move(matrix), options);

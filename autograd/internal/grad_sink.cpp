@@ -88,6 +88,11 @@ void GradSink::remove_hook(uint64_t id) {
   removed = hooks_.remove(id);
 }
 
+bool GradSink::has_hooks() const {
+  const std::lock_guard lock(mutex_);
+  return !hooks_.oldest_first().empty();
+}
+
 Tensor GradSink::run_hooks(const Node& node, Tensor gradient) const {
   std::unique_lock lock(mutex_);
   const auto hooks = hooks_.oldest_first();

@@ -36,6 +36,7 @@ class GradSink {
 
   uint64_t add_hook(Hook hook);
   void remove_hook(uint64_t id);
+  bool has_hooks() const;
   /// Passes the gradient of `node` through the hooks, oldest first.
   Tensor run_hooks(const Node& node, Tensor gradient) const;
 

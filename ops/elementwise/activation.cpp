@@ -1,7 +1,7 @@
 #include <gradus/ops/elementwise/activation.h>
 #include <gradus/ops/elementwise/arithmetic.h>
 #include <gradus/ops/elementwise/compare.h>
-#include <gradus/ops/elementwise/internal/operands.h>
+#include <gradus/ops/elementwise/internal/broadcast.h>
 #include <gradus/ops/elementwise/unary.h>
 #include <gradus/ops/internal/precision.h>
 #include <gradus/ops/shape/views.h>

@@ -2,7 +2,7 @@
 #include <gradus/ops/creation.h>
 #include <gradus/ops/elementwise/arithmetic.h>
 #include <gradus/ops/elementwise/compare.h>
-#include <gradus/ops/elementwise/internal/operands.h>
+#include <gradus/ops/elementwise/internal/broadcast.h>
 #include <gradus/ops/elementwise/logic.h>
 #include <gradus/ops/elementwise/unary.h>
 #include <gradus/ops/internal/headroom.h>

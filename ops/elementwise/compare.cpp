@@ -1,6 +1,6 @@
 #include <gradus/ops/elementwise/arithmetic.h>
 #include <gradus/ops/elementwise/compare.h>
-#include <gradus/ops/elementwise/internal/operands.h>
+#include <gradus/ops/elementwise/internal/broadcast.h>
 #include <gradus/ops/reduce/reduce.h>
 
 namespace gradus {

@@ -1,6 +1,6 @@
 #include <gradus/kernels/float_format.h>
 #include <gradus/ops/elementwise/compare.h>
-#include <gradus/ops/elementwise/internal/operands.h>
+#include <gradus/ops/elementwise/internal/broadcast.h>
 #include <gradus/ops/elementwise/logic.h>
 #include <gradus/ops/reduce/internal/kept_dims.h>
 

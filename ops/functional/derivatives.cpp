@@ -127,15 +127,6 @@ std::optional<DerivativeBlocks> by_columns(const Tensors& ys, const Tensors& xs,
   return blocks;
 }
 
-// It may err towards yes. A leaf has a sink in any case, which numbers its hooks from 0.
-bool has_hooks(const Node& node) {
-  GradSink* const sink = node.sink();
-  if (sink == nullptr || !node.is_leaf()) return sink != nullptr;
-  const uint64_t next = sink->add_hook({});
-  sink->remove_hook(next);
-  return next > 0;
-}
-
 // Whether backward from `ys` to `xs` may run a user's closure or hook. Those need not be linear in the
 // gradient.
 bool meets_users_code(const Tensors& ys, const Tensors& xs) {
@@ -149,7 +140,7 @@ bool meets_users_code(const Tensors& ys, const Tensors& xs) {
   while (!waiting.empty()) {
     const Node& node = *waiting.back();
     waiting.pop_back();
-    if (node.trust != Trust::Library || has_hooks(node)) return true;
+    if (node.trust != Trust::Library || (node.sink() != nullptr && node.sink()->has_hooks())) return true;
     for (const Edge& edge : node.edges) visit(edge.node);
   }
   return false;

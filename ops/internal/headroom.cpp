@@ -1,6 +1,6 @@
 #include <gradus/kernels/element.h>
 #include <gradus/kernels/rescaling.h>
-#include <gradus/ops/elementwise/internal/operands.h>
+#include <gradus/ops/elementwise/internal/broadcast.h>
 #include <gradus/ops/elementwise/unary.h>
 #include <gradus/ops/internal/headroom.h>
 #include <gradus/ops/reduce/internal/kept_dims.h>

@@ -1,5 +1,5 @@
 #include <gradus/kernels/float_format.h>
-#include <gradus/ops/elementwise/internal/operands.h>
+#include <gradus/ops/elementwise/internal/broadcast.h>
 #include <gradus/ops/internal/made.h>
 #include <gradus/ops/random/dropout.h>
 #include <gradus/ops/random/random.h>

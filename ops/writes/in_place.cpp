@@ -4,7 +4,7 @@
 #include <gradus/autograd/observer.h>
 #include <gradus/ops/elementwise/arithmetic.h>
 #include <gradus/ops/elementwise/compare.h>
-#include <gradus/ops/elementwise/internal/operands.h>
+#include <gradus/ops/elementwise/internal/broadcast.h>
 #include <gradus/ops/elementwise/unary.h>
 #include <gradus/ops/shape/rearrange.h>
 #include <gradus/ops/shape/views.h>

@@ -1,5 +1,4 @@
 #include <gradus/autograd/observer.h>
-#include <gradus/kernels/allocation_watcher.h>
 #include <gradus/nn/nn.h>
 
 #include <functional>
@@ -46,20 +45,20 @@ void check_same_function(const Tensor& actual, const Tensor& expected, const std
   for (size_t i = 0; i < found.size(); ++i) CHECK(is_close(found[i], wanted[i], 1e-10));
 }
 
-// Counts the closures that run and the bytes that are allocated while it lives.
-struct Cost final : detail::Observer, kernels::AllocationWatcher {
-  Cost() { kernels::allocation_watcher = this; }
-  ~Cost() override { kernels::allocation_watcher = nullptr; }
-
-  void allocated(const detail::Storage& storage) override { bytes += storage.bytes(); }
-  void run_backward(const detail::Node& /*node*/, std::span<const detail::Route> /*routes*/,
+// Counts the closures that run while it lives, and the elements of their gradients and of the ops' results.
+struct Cost final : detail::Observer {
+  void op_ran(const char* /*op*/, OpInputs /*inputs*/, const Tensor& output) override {
+    elements += output.numel();
+  }
+  void run_backward(const detail::Node& node, std::span<const detail::Route> /*routes*/,
                     detail::FunctionRef<void()> closure) override {
     ++closures;
+    elements += node.shape.numel();
     closure();
   }
 
-  size_t bytes = 0;
-  size_t closures = 0;
+  int64_t elements = 0;
+  int64_t closures = 0;
 };
 
 void check_cost_is_linear(const std::function<Tensor(const Tensor&)>& result) {
@@ -67,11 +66,11 @@ void check_cost_is_linear(const std::function<Tensor(const Tensor&)>& result) {
     const Tensor x = random_variable({length, 8, 4});
     const Cost cost;
     grad(result(x).square().sum(), {x}, {.create_graph = true})[0].square().sum().backward();
-    return std::pair(cost.bytes, cost.closures);
+    return std::pair(cost.elements, cost.closures);
   };
-  const auto [bytes, closures] = cost_of(8);
-  const auto [more_bytes, more_closures] = cost_of(80);
-  CHECK(more_bytes < 12 * bytes);
+  const auto [elements, closures] = cost_of(8);
+  const auto [more_elements, more_closures] = cost_of(80);
+  CHECK(more_elements < 12 * elements);
   CHECK(more_closures < 12 * closures);
 }
 

@@ -80,7 +80,7 @@ TEST_CASE("the profiler counts each op of its thread, and charges a closure's op
   const auto failing = [](Backward&) { throw Error("no"); };
   CHECK_ERROR(record("own", ones({}, here()), {x}, failing).backward(), "no");
   exp(x);
-  CHECK(calls_of(profiler.ops()) == "detach 1/0 exp 3/1 ones 1/0 own 1/0 sum 1/1");
+  CHECK(calls_of(profiler.ops()) == "detach 1/0 exp 3/1 own 1/0 sum 1/1");
 }
 
 TEST_CASE("each op is one scope, under its own name, around all of its work") {
@@ -113,8 +113,6 @@ TEST_CASE("each op is one scope, under its own name, around all of its work") {
       OP("any", any(x, 0)),
       OP("isclose", isclose(x, x)),
       OP("nan_to_num", nan_to_num(x)),
-      OP("zeros", zeros({8, 8}, here())),
-      OP("ones_like", ones_like(x)),
       OP("arange", arange(99, here())),
       OP("eye", eye(8, here())),
       OP("randn", randn({8, 8}, here())),

@@ -5,7 +5,7 @@
 
 #include <gradus/kernels/attention.h>
 #include <gradus/kernels/cpu/blocks.h>
-#include <gradus/kernels/cpu/gemm/block.h>
+#include <gradus/kernels/cpu/gemm/micro_kernel.h>
 #include <gradus/kernels/cpu/simd/math.h>
 
 GRADUS_SIMD_BEGIN

@@ -2,7 +2,7 @@
 // patches are one, so convolution is a matrix product that needs no im2col buffer.
 #pragma once
 
-#include <gradus/kernels/cpu/gemm/block.h>
+#include <gradus/kernels/cpu/gemm/micro_kernel.h>
 
 GRADUS_SIMD_BEGIN
 

@@ -209,6 +209,7 @@ std::vector<Tensor> recorded_outputs(Cell cell, bool reversed, const RecurrentIn
 const char* name_of(Cell cell) { return cell == Cell::Lstm ? "lstm" : cell == Cell::Gru ? "gru" : "rnn"; }
 
 RecurrentResults recur(Cell cell, bool reversed, const RecurrentInputs& inputs) {
+  const OpScope scope(name_of(cell));
   RecurrentInputs in = inputs;
   const Precision cast;
   for (Tensor* input :

@@ -207,11 +207,10 @@ void write_own_loop() {
   const train::Interrupt interrupt(alone);
   train::ProgressBar bar("own", 2,
                          train::ProgressBarOptions{.initial = 0, .log_interval = 10, .visible = false});
-  const Tensor profiled = unit();
   const train::Profiler profiler;
   {
     const ProfileScope scope("step");
-    exp(profiled).backward();
+    exp(unit()).backward();
     bar.advance(0.5);
   }
   expect(!interrupt.requested() && profiler.scopes().at(0).name == "step");

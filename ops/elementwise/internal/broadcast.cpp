@@ -1,4 +1,4 @@
-#include <gradus/ops/elementwise/internal/operands.h>
+#include <gradus/ops/elementwise/internal/broadcast.h>
 #include <gradus/ops/internal/precision.h>
 
 #include <cfloat>

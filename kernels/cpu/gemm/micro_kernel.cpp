@@ -1,4 +1,4 @@
-#include <gradus/kernels/cpu/gemm/block.h>
+#include <gradus/kernels/cpu/gemm/micro_kernel.h>
 
 GRADUS_SIMD_BEGIN
 namespace {
