@@ -82,7 +82,7 @@ void read_table(const std::string& path, const CsvOptions& options, CsvDataset& 
     for (const size_t column : columns.features) inputs.push_back(read_number(columns, row, column, decimal));
     for (const size_t column : columns.targets) targets.push_back(read_number(columns, row, column, decimal));
     if (columns.label) labels.read(columns, row);
-    summaries.pass(row);
+    if (options.refuse_summaries) summaries.pass(row);
   }
   GRADUS_CHECK(!inputs.empty(), "it has no rows below its header");
   if (options.refuse_summaries) summaries.refuse(inputs, targets);

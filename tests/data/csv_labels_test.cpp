@@ -20,6 +20,8 @@ data::CsvDataset read(const std::string& text, const data::CsvOptions& options =
 
 const data::CsvOptions kRegression{.features = {"x"}, .targets = {"y"}};
 const std::string kShops = "shop,x,y\nA,1.25,20\nB,3.5,7\nC,2.75,11\n";
+const std::string kHeader = "a,b,kind\n";
+const std::string kPets = "1.5,20,cat\n2.25,31,dog\n4.1,17,cat\n3.3,45,dog\n7.7,12,cat\n";
 
 }  // namespace
 
@@ -51,12 +53,16 @@ TEST_CASE("a missing label is no class, however it is spelled, unless it is give
 }
 
 TEST_CASE("a row under the data that names a summary is refused") {
-  for (const char* name : {"Total", "TOTAL:", "Grand Total", "Sum (kg)", "mean", "Average", "Std. Dev.",
-                           "Median", "Gesamt", "\u5408\u8a08"}) {
-    const std::string message = "row 5 has '"s + name + "', and so is a summary";
-    CHECK_ERROR(read(kShops + name + ",9,9\n", kRegression), message.c_str());
-    CHECK_ERROR(read(kShops + name + ",9,9\n", {.label = "shop"}), message.c_str());
+  for (const std::string row :
+       {"Total,7.5,38", "TOTAL:,8,40", "Grand Total,2.5,12.7", "Sum (kg),0,38", "Total,9,9", "mean,2.5,13",
+        "Average,0,12.67", "Std. Dev.,1.15,6.7", "Variance,0.875,29.6", "Median,2.75,11", "Minimum,1.25,7",
+        "Gesamt,7.5,38", "\u5408\u8a08,7.5,38"}) {
+    const std::string message = "row 5 has '" + row.substr(0, row.find(',')) + "', and so is a summary";
+    CHECK_ERROR(read(kShops + row, kRegression), message.c_str());
+    CHECK_ERROR(read(kShops + row, {.label = "shop"}), message.c_str());
   }
+  CHECK_ERROR(read(kHeader + kPets + "3.8,25,\u00d8"), "row 7 has '\u00d8'");
+  CHECK_ERROR(read(kShops + "Total,,38", kRegression), "row 5, column B ('x'): the cell is empty");
   CHECK_ERROR(read("x,kind\n1,cat\n2,dog\n\n3,Total\n"), "row 5 has 'Total'");
   CHECK_ERROR(read("x,kind\n1,cat\n1,Total\n"), "row 3 has 'Total'");
   CHECK_ERROR(read(kShops + "All shops,7.5,38\n", kRegression), "row 5 has 'All shops'");
@@ -66,10 +72,23 @@ TEST_CASE("a row under the data that names a summary is refused") {
   CHECK_ERROR(read(kShops + "Total,7.5,38\nD,1,2\nE,4,4\nTotal,5,6\n", kRegression), "row 8 has 'Total'");
 }
 
+TEST_CASE("a total is refused wherever it stands") {
+  for (const std::string total :
+       {"18.85,125,Total\n", "19,0,Total\n", "18.85,125,All pets\n", "3.77,25,Mean\n"}) {
+    CHECK_ERROR(read(kHeader + total + kPets), "row 2 has '");
+    CHECK_ERROR(read(kHeader + kPets + total + kPets + kPets + kPets), "row 7 has '");
+  }
+  CHECK_ERROR(read(kHeader + kPets + "37.7,250,Total\n" + kPets), "row 7 has 'Total'");
+  const std::string group = "18.85,125,Subtotal\n" + kPets;
+  CHECK_ERROR(read(kHeader + group + group), "has 'Subtotal'");
+  CHECK_ERROR(read("x,kind\n1,a\n2,a\n3,Total\n7,b\n7,Total\n10,Total\n"), "has 'Total'");
+}
+
 TEST_CASE("a row under the data that only its numbers show to be a summary is refused") {
   for (const char* rows : {",7.5,38", ",2.5,12.67", "Everything,7.5,12.667", ",7.5,38\n,2.5,12.7"})
     CHECK_ERROR(read(kShops + rows, kRegression), "row 5 holds the sums or the means");
   CHECK_ERROR(read("x,kind\n1,a\n5,b\n2,a\n8,Together\n"), "row 5 holds the sums");
+  CHECK_ERROR(read(kHeader + kPets + "3.8,25,Snitt"), "row 7 holds the sums or the means");
   std::string numbered = "x,y\n";
   for (int row = 1; row <= 1000; ++row) numbered += std::to_string(row) + ",0.1\n";
   CHECK_ERROR(read(numbered + "1001,100\n", kRegression), "row 1002 holds the sums");
@@ -87,4 +106,15 @@ TEST_CASE("honest rows are not taken for summaries") {
   for (const char* rows : {"1,10\n2,20\n3,30", "1,2\n3,6\n2,4", "-1,1\n1,-1\n1,1\n-1,-1\n0,0",
                            "0.5,1\n0.5,1\n0.5,1\n0.5,1", "1,9\n2,4\n3,7\n6,5"})
     CHECK(read("x,y\n"s + rows, kRegression).size() == 1 + std::ranges::count(std::string(rows), '\n'));
+}
+
+TEST_CASE("a word that the numbers do not bear out, or that ordinary rows share, names no summary") {
+  for (const char* last : {"Max,3,b", "Max,5,b", "Max,3,c", "Min,3,c", "Median,4,b"})
+    CHECK(read("name,x,y\nAnna,1,a\nBob,5,b\nCy,2,a\n"s + last, {.features = {"x"}, .label = "y"}).size() ==
+          4);
+  CHECK(read("x,kind\n1,Good\n2,Good\n5,Poor\n7,Poor\n9,Average\n11,Average\n").classes.size() == 3);
+  CHECK(read("x,kind\n1,Good\n2,Good\n5,Poor\n7,Poor\n4,Average\n4,Average\n").classes.size() == 3);
+  CHECK(read("x,kind\n1,Good\n2,Good\n5,Poor\n7,Poor\n9,Average\n").classes.size() == 3);
+  for (const char* rows : {"5,Total\n7,Total\n", "3,Total\n7,Total\n"})
+    CHECK(read("x,kind\n1,Partial\n2,Partial\n"s + rows).classes.size() == 2);
 }

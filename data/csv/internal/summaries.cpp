@@ -1,222 +1,224 @@
-// A summary gives itself away by a word, by its numbers, or by both. Neither is proof: "average" may be a
-// class, and 3 follows 1 and 2. So a word counts only if no row above has it, and numbers only if chance
-// would hardly give them.
+// A summary gives itself away by a word that its numbers bear out, or by numbers that chance would hardly
+// give. Less is no proof: "average" may be a class, Max a person, and 3 follows 1 and 2.
 #include <gradus/core/internal/check.h>
 #include <gradus/data/csv/internal/summaries.h>
-#include <gradus/io/internal/text.h>
+#include <gradus/data/csv/internal/tally.h>
+#include <gradus/io/internal/csv/number.h>
 
 #include <algorithm>
-#include <cfloat>
-#include <cmath>
+#include <array>
+#include <functional>
 
 namespace gradus::detail {
 namespace {
 
+using Row = CsvSummaries::Row;
+using Text = CsvSummaries::Text;
+using Tallies = std::vector<Tally>;
+
 constexpr size_t kLastRowsJudged = 12;
-
-constexpr std::string_view kSummaryNames =
-    "total|totals|grand total|subtotal|sub total|sum|sums|summary|mean|means|average|averages|avg|median|std|"
-    "stdev|stddev|std dev|standard "
-    "deviation|variance|minimum|maximum|count|gesamt|insgesamt|summe|gesamtsumme|"
-    "gesamtergebnis|mittelwert|durchschnitt|somme|moyenne|total général|total "
-    "general|totale|totaal|suma|soma|summa|"
-    "promedio|média|gemiddelde|razem|toplam|итого|всего|сумма|среднее|合計|総計|平均|合计|总计|합계|평균|∑";
-
-// These are also names of people, places and kinds.
-constexpr std::string_view kSummaryHints = "min|max|all|overall|result|sd|var|media|25%|50%|75%";
-
-enum class Wording : uint8_t { Plain, Hints, Names };
-
-// "Total (kg):" names a summary. "Total Recall" only hints at one.
-Wording wording_of(std::string_view cell) {
-  std::vector<std::string> words{""};
-  size_t named_by = SIZE_MAX;  // the words before any remark
-  for (const char letter : caseless_form(cell)) {
-    if (std::string_view(" .,:;=()[]*_-/").find(letter) == std::string_view::npos) {
-      words.back() += letter;
-    } else if (!words.back().empty()) {
-      words.emplace_back();
-    }
-    if (words.size() > 1 && (letter == ':' || letter == '(' || letter == '['))
-      named_by = std::min(named_by, words.size() - 1);
-  }
-  std::erase(words, "");
-  std::string name;
-  for (size_t i = 0; i < std::min(named_by, words.size()); ++i) name += (i > 0 ? " " : "") + words[i];
-  if (is_among(name, kSummaryNames)) return Wording::Names;
-  const auto hints = [](const std::string& word) {
-    return is_among(word, kSummaryNames) || is_among(word, kSummaryHints);
-  };
-  return std::ranges::any_of(words, hints) ? Wording::Hints : Wording::Plain;
-}
-
-// How far a number may have moved when it was rounded to the decimals that it shows.
-double rounding_of(double value) {
-  double unit = 1;
-  while (unit > 1e-9 && std::abs(std::remainder(value, unit)) > FLT_EPSILON * std::abs(value)) unit /= 10;
-  return unit / 2;
-}
-
-// Some rows of one column.
-struct Statistics {
-  void add(double value) {
-    ++count;
-    nonzero += value != 0 ? 1 : 0;
-    sum += value;
-    magnitude += std::abs(value);
-    least = std::min(least, value);
-    most = std::max(most, value);
-  }
-
-  // The terms of a sum with decimals may have been rounded too.
-  bool has_sum(double value) const {
-    const double rounding = rounding_of(value);
-    return std::abs(value - sum) <=
-           (rounding < 0.5 ? rounding * std::sqrt(count) : rounding) + FLT_EPSILON * magnitude;
-  }
-  bool has_mean(double value) const {
-    return std::abs(value - sum / count) <= rounding_of(value) + FLT_EPSILON * magnitude / count;
-  }
-  bool has(double value) const {
-    return has_sum(value) || has_mean(value) || value == least || value == most;
-  }
-
-  bool has_unlikely_sum(double value) const {
-    return nonzero >= 3 && (value > most || value < least) && has_sum(value);
-  }
-  bool has_unlikely_long_sum(double value) const { return nonzero >= 6 && has_unlikely_sum(value); }
-  bool has_unlikely_mean(double value) const {
-    return count >= 3 && value != std::round(value) && has_mean(value) &&
-           std::abs(value - sum / count) < (most - least) / 1000;
-  }
-
-  double count = 0, nonzero = 0, sum = 0, magnitude = 0, least = HUGE_VAL, most = -HUGE_VAL;
-};
+constexpr std::string_view kFix = "delete it, or set `refuse_summaries` to false if it is an example";
 
 // The columns of numbers, features and targets alike.
 struct Numbers {
-  size_t width() const { return (inputs.size() + targets.size()) / rows; }
-
   double at(size_t row, size_t column) const {
-    const size_t features = inputs.size() / rows;
     return column < features ? inputs[row * features + column]
-                             : targets[row * (width() - features) + column - features];
+                             : targets[row * (width - features) + column - features];
   }
 
-  void add_rows(size_t begin, size_t end, std::vector<Statistics>& statistics) const {
+  void add_rows(size_t begin, size_t end, Tallies& tallies) const {
     for (size_t row = begin; row < end; ++row)
-      for (size_t column = 0; column < statistics.size(); ++column) statistics[column].add(at(row, column));
+      for (size_t column = 0; column < width; ++column) tallies[column].add(at(row, column));
+  }
+
+  Tallies tally(size_t begin, size_t end) const {
+    Tallies tallies(width);
+    add_rows(begin, end, tallies);
+    return tallies;
   }
 
   // In how many columns the row's number passes the test.
-  size_t count(size_t row, const std::vector<Statistics>& statistics,
-               bool (Statistics::*test)(double) const) const {
+  size_t count(size_t row, const Tallies& tallies, auto test) const {
     size_t passed = 0;
-    for (size_t column = 0; column < statistics.size(); ++column)
-      passed += (statistics[column].*test)(at(row, column)) ? 1 : 0;
+    for (size_t column = 0; column < width; ++column)
+      passed += std::invoke(test, tallies[column], at(row, column)) ? 1 : 0;
     return passed;
+  }
+
+  double median_above(size_t row, size_t column) const {
+    std::vector<double> values(row);
+    for (size_t i = 0; i < row; ++i) values[i] = at(i, column);
+    std::ranges::sort(values);
+    return (values[(row - 1) / 2] + values[row / 2]) / 2;
   }
 
   std::span<const float> inputs;
   std::span<const float> targets;
   size_t rows;
+  size_t features = inputs.size() / rows;
+  size_t width = features + targets.size() / rows;
 };
 
-// One of the last rows, with its most telling cell of text. That is its label if none has a word of note.
-struct Suspect {
-  size_t index;
-  int64_t number;
-  Wording wording = Wording::Plain;
-  std::optional<size_t> column{};
-  std::string text{};
-};
+[[noreturn]] void refuse_by_name(const Row& row) {
+  fail("row {} has '{:.60}', and so is a summary of other rows; {}", row.number, row.name->spelling, kFix);
+}
 
-Suspect suspect_of(const CsvRows& row, size_t index, const CsvColumns& columns,
-                   const ClassNames& given_classes) {
-  std::vector<bool> is_number(columns.names.size());
-  for (const auto* part : {&columns.features, &columns.targets})
-    for (const size_t column : *part) is_number[column] = true;
-  Suspect suspect{.index = index, .number = row.number()};
-  for (size_t column = 0; column < row.cells().size(); ++column) {
-    const std::string& cell = row.cells()[column];
-    if (is_number[column] || (column == columns.label && given_classes.find(cell) >= 0)) continue;
-    const Wording wording = wording_of(cell);
-    if (wording > suspect.wording || (suspect.wording == Wording::Plain && column == columns.label))
-      suspect = {index, row.number(), wording, column, cell};
+// No summary has such a label. A number proves nothing, since it may be the mean or the largest label.
+bool has_ordinary_label(const Row& row) {
+  return row.label != nullptr && row.label->rows > 1 && !row.label->word &&
+         !parse_csv_number(row.label->spelling, '.');
+}
+
+bool is_plainly_named(const Row& row) { return !row.name->word->is_hint && row.name->rows == 1; }
+
+// Whether the number in that column is what the row's word says of the rows above.
+bool bears_out(const Row& row, const Numbers& numbers, size_t column, const Tally& above) {
+  const double value = numbers.at(row.index, column);
+  if (above.count == 1) return value == above.sum;
+  switch (row.name->word->statistic) {
+    case Statistic::Total:  // one that has gone stale is still larger than its terms
+      return above.has_sum(value) || above.has_mean(value) || (is_plainly_named(row) && value > above.most);
+    case Statistic::Mean:
+      return above.has_mean(value);
+    case Statistic::Median:
+      return shows(value, numbers.median_above(row.index, column));
+    case Statistic::Spread:
+      return above.has_spread(value);
+    case Statistic::Least:
+      return value == above.least;
+    case Statistic::Most:
+      return value == above.most;
+    case Statistic::Count:
+      return value == above.count;
   }
-  return suspect;
+  return false;
 }
 
-// The first row below the last one above the suspect that has its text. It is 0 if the text is new.
-size_t start_of_group(const Suspect& suspect, CsvRows row) {
-  size_t start = 0;
-  for (size_t index = 0; index < suspect.index && row.next(); ++index)
-    if (same_but_for_case(row.cell(*suspect.column), suspect.text)) start = index + 1;
-  return start;
-}
-
-bool is_told_by_word(const Suspect& suspect, const CsvRows& rows, const Numbers& numbers,
-                     const std::vector<Statistics>& above) {
-  if (suspect.wording == Wording::Plain) return false;
-  const size_t start = start_of_group(suspect, rows);
-  if (start == 0 && suspect.wording == Wording::Names && suspect.index >= 2) return true;
-  if (start == 0) {  // a single row above is repeated by its summary
-    const auto test = suspect.index >= 2 ? &Statistics::has : &Statistics::has_sum;
-    return numbers.count(suspect.index, above, test) == numbers.width();
+// A plain name needs one column that varies to bear it out. A hint needs them all.
+bool is_told_by_word(const Row& row, const Numbers& numbers, const Tallies& above) {
+  if (row.name == nullptr || row.name->rows > 1 || (!is_plainly_named(row) && has_ordinary_label(row)))
+    return false;
+  size_t agreeing = 0;
+  for (size_t column = 0; column < numbers.width; ++column) {
+    const Tally& tally = above[column];
+    if (!bears_out(row, numbers, column, tally)) continue;
+    const bool varies = tally.least < tally.most || numbers.at(row.index, column) != tally.most;
+    if (is_plainly_named(row) && varies) return true;
+    ++agreeing;
   }
-  std::vector<Statistics> group(numbers.width());  // the last of several subtotals
-  numbers.add_rows(start, suspect.index, group);
-  return suspect.index - start >= 2 &&
-         numbers.count(suspect.index, group, &Statistics::has_sum) == numbers.width();
+  return agreeing == numbers.width;
 }
 
-// It takes a long sum, or two lesser signs. A column that numbers the rows, or holds a ratio, need not agree.
-bool is_told_by_numbers(const Suspect& suspect, const CsvRows& rows, const Numbers& numbers,
-                        const std::vector<Statistics>& above) {
-  const auto columns_where = [&](auto test) { return numbers.count(suspect.index, above, test); };
-  const size_t others = numbers.width() - columns_where(&Statistics::has);
-  if (columns_where(&Statistics::has_unlikely_long_sum) > 0) return 2 * others <= numbers.width();
-  const size_t signs =
-      columns_where(&Statistics::has_unlikely_sum) + columns_where(&Statistics::has_unlikely_mean);
+// It takes a long sum, or two lesser signs, of which a label of its own is one. A column that numbers the
+// rows, or holds a ratio, need not agree.
+bool is_told_by_numbers(const Row& row, const Numbers& numbers, const Tallies& above) {
+  const auto columns_where = [&](auto test) { return numbers.count(row.index, above, test); };
+  const size_t others = numbers.width - columns_where(&Tally::has);
+  const auto is_long_sum = [](const Tally& tally, double value) {
+    return tally.nonzero >= 6 && tally.has_unlikely_sum(value);
+  };
+  if (columns_where(is_long_sum) > 0) return 2 * others <= numbers.width;
+  if (has_ordinary_label(row)) return false;
+  const size_t signs = columns_where(&Tally::has_unlikely_sum) + columns_where(&Tally::has_unlikely_mean);
   if (signs >= 2) return others < signs;
-  return signs == 1 && others == 0 && suspect.column &&
-         start_of_group(suspect, rows) == 0;  // a label of its own
+  if (others > 0) return false;
+
+  double chance = 1;
+  for (size_t column = 0; column < numbers.width; ++column)
+    chance *= above[column].chance_of_mean(numbers.at(row.index, column));
+  const bool has_decimals = columns_where([](const Tally&, double x) { return x != std::round(x); }) > 0;
+  if (row.label == nullptr) return has_decimals && chance < 1e-4;
+  return row.label->rows == 1 && (signs == 1 || (has_decimals && chance < 1e-3));
+}
+
+// Summaries are expected under the data, so there it takes least to tell one.
+void refuse_last_rows(const std::deque<Row>& rows, const Numbers& numbers) {
+  Tallies above = numbers.tally(0, rows.front().index);
+  const auto may_be_summary = [&](const Row& row) {
+    return row.name != nullptr || numbers.count(row.index, above, &Tally::has) == numbers.width;
+  };
+  for (auto row = rows.begin(); row != rows.end(); ++row) {
+    if (row->index > 0 && std::all_of(row + 1, rows.end(), may_be_summary)) {
+      if (is_told_by_word(*row, numbers, above)) refuse_by_name(*row);
+      GRADUS_CHECK(!is_told_by_numbers(*row, numbers, above),
+                   "row {} holds the sums or the means of the rows above; {}", row->number, kFix);
+    }
+    numbers.add_rows(row->index, row->index + 1, above);
+  }
+}
+
+// Whether a row that may stand anywhere holds the sums or the means of `group`, as its name says.
+bool sums_up(const Row& row, const Numbers& numbers, const Tallies& group) {
+  const Statistic statistic = row.name->word->statistic;
+  if (statistic != Statistic::Total && statistic != Statistic::Mean) return false;
+  const double terms = row.name->rows > 2 ? 1 : 2;  // among several subtotals, one may have a single row
+  const size_t agreeing = numbers.count(row.index, group, [&](const Tally& tally, double value) {
+    return (statistic == Statistic::Total && tally.nonzero >= terms && tally.has_sum(value)) ||
+           tally.has_unlikely_mean(value);
+  });
+  if (is_plainly_named(row)) return agreeing > 0;
+  return !has_ordinary_label(row) && 2 * agreeing >= numbers.width;
+}
+
+// A total may sum up the group above or below it, all rows above, or all that have no name. A name is that of
+// a class unless most of the rows that have it do so.
+void refuse_named_rows(const std::vector<Row>& rows, const Numbers& numbers) {
+  if (rows.empty()) return;
+  const auto start_of_group = [&](size_t i) { return i > 0 ? rows[i - 1].index + 1 : 0; };
+  const auto end_of_group = [&](size_t i) { return i < rows.size() ? rows[i].index : numbers.rows; };
+  Tallies unnamed(numbers.width);
+  for (size_t i = 0; i <= rows.size(); ++i) numbers.add_rows(start_of_group(i), end_of_group(i), unnamed);
+
+  std::unordered_map<const Text*, size_t> summaries;
+  Tallies above = numbers.tally(0, end_of_group(0));
+  Tallies group_above = above;
+  for (size_t i = 0; i < rows.size(); ++i) {
+    const Row& row = rows[i];
+    Tallies group_below = numbers.tally(start_of_group(i + 1), end_of_group(i + 1));
+    const auto is_summed_up = [&](const Tallies* group) { return sums_up(row, numbers, *group); };
+    if (std::ranges::any_of(std::array{&group_above, &group_below, &above, &unnamed}, is_summed_up) &&
+        3 * ++summaries[row.name] > 2 * row.name->rows)
+      refuse_by_name(row);
+    numbers.add_rows(row.index, end_of_group(i + 1), above);
+    group_above = std::move(group_below);
+  }
 }
 
 }  // namespace
 
 CsvSummaries::CsvSummaries(const CsvColumns& columns, const std::vector<std::string>& given_classes)
-    : columns_(columns), given_classes_(given_classes), bookmarks_{columns.rows.bookmark()} {}
+    : columns_(columns), given_classes_(given_classes) {
+  std::vector<bool> is_read(columns.names.size());
+  for (const auto* part : {&columns.features, &columns.targets})
+    for (const size_t column : *part) is_read[column] = true;
+  for (size_t column = 0; column < is_read.size(); ++column)
+    if (!is_read[column] && column != columns.label) unread_.push_back(column);
+}
 
-void CsvSummaries::pass(const CsvRows& row) {
-  if (bookmarks_.size() > kLastRowsJudged) bookmarks_.pop_front();
-  bookmarks_.push_back(row.bookmark());
+void CsvSummaries::pass(const CsvRows& cells) {
+  Row row{.index = last_rows_.empty() ? 0 : last_rows_.back().index + 1, .number = cells.number()};
+  const auto note = [&](Texts& texts, std::string_view cell) {
+    auto& [spelling, text] = *texts.try_emplace(std::string(cell)).first;
+    if (text.rows++ == 0) {
+      text.spelling = spelling;
+      if (given_classes_.find(spelling) < 0) text.word = summary_word_in(spelling);
+    }
+    if (text.word && (row.name == nullptr || row.name->word->is_hint)) row.name = &text;
+    return &text;
+  };
+  if (columns_.label) row.label = note(labels_, cells.cell(*columns_.label));
+  for (const size_t column : unread_)
+    if (summary_word_in(cells.cell(column))) note(remarks_, cells.cell(column));
+
+  if (row.name != nullptr) named_rows_.push_back(row);
+  if (last_rows_.size() == kLastRowsJudged) last_rows_.pop_front();
+  last_rows_.push_back(row);
 }
 
 void CsvSummaries::refuse(std::span<const float> inputs, std::span<const float> targets) const {
-  const Numbers numbers{inputs, targets, inputs.size() / columns_.features.size()};
-  std::vector<Suspect> suspects;
-  size_t index = numbers.rows - (bookmarks_.size() - 1);
-  for (CsvRows row = bookmarks_.front(); row.next();)
-    suspects.push_back(suspect_of(row, index++, columns_, given_classes_));
-
-  std::vector<Statistics> above(numbers.width());
-  numbers.add_rows(0, suspects.front().index, above);
-  const auto may_be_summary = [&](const Suspect& suspect) {
-    return suspect.wording != Wording::Plain ||
-           numbers.count(suspect.index, above, &Statistics::has) == numbers.width();
-  };
-  for (auto suspect = suspects.begin(); suspect != suspects.end(); ++suspect) {
-    if (suspect->index > 0 && std::all_of(suspect + 1, suspects.end(), may_be_summary)) {
-      constexpr std::string_view kFix = "delete it, or set `refuse_summaries` to false if it is an example";
-      GRADUS_CHECK(!is_told_by_word(*suspect, columns_.rows, numbers, above),
-                   "row {} has '{:.60}', and so is a summary of the rows above; {}", suspect->number,
-                   suspect->text, kFix);
-      GRADUS_CHECK(!is_told_by_numbers(*suspect, columns_.rows, numbers, above),
-                   "row {} holds the sums or the means of the rows above; {}", suspect->number, kFix);
-    }
-    numbers.add_rows(suspect->index, suspect->index + 1, above);
-  }
+  const Numbers numbers{.inputs = inputs, .targets = targets, .rows = last_rows_.back().index + 1};
+  refuse_last_rows(last_rows_, numbers);
+  refuse_named_rows(named_rows_, numbers);
 }
 
 }  // namespace gradus::detail
