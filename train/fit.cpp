@@ -14,6 +14,7 @@
 #include <algorithm>
 #include <chrono>
 #include <cmath>
+#include <utility>
 
 namespace gradus::train {
 namespace {
@@ -110,7 +111,7 @@ class Run {
       const auto mean_loss = is_reading || loss.device().is_cpu() ? finite_loss() : std::nullopt;
       if (is_reading && log_) log_->add_scalar("batch_loss", loss.item<double>(), step_);
       loss.backward();
-      if (step_ == 0) check_what_is_trained(loss);
+      if (std::exchange(is_first_step_, false)) check_what_is_trained(loss);
       if (options_.max_grad_norm) optim::clip_grad_norm_(optimizer_.parameters(), *options_.max_grad_norm);
       optimizer_.step();
       if (pacer_) pacer_->after_batch();
@@ -139,21 +140,12 @@ class Run {
     checkpoint_->save();
   }
 
-  // Both mistakes would let a run finish as if all were well.
+  // These mistakes would let a run finish as if all were well.
   void check_what_is_trained(const Tensor& loss) const {
+    guard_.check_optimizer();
+    if (loss.is_leaf()) return;
     std::vector<Tensor> known = model_.parameters();
     const std::vector<Tensor> stepped = optimizer_.parameters();
-    const auto takes_part = [&](const Tensor& parameter) {
-      return parameter.grad().defined() || std::any_of(known.begin(), known.end(), [&](const Tensor& own) {
-               return own.is_same(parameter);
-             });
-    };
-    GRADUS_CHECK(std::any_of(stepped.begin(), stepped.end(), takes_part),
-                 "fit: none of the optimizer's {} parameters is the model's or gets a gradient; make the "
-                 "optimizer from this model's parameters()",
-                 stepped.size());
-
-    if (loss.is_leaf()) return;
     known.insert(known.end(), stepped.begin(), stepped.end());
     try {
       nn::check_parameters(loss, known);
@@ -220,7 +212,8 @@ class Run {
   detail::WeightGuard guard_{model_, optimizer_};
   std::optional<detail::Pacer> pacer_;
   int64_t step_ = 0;
-  int64_t batches_ = 0;  // of this epoch
+  int64_t batches_ = 0;        // of this epoch
+  bool is_first_step_ = true;  // of this call
   std::optional<Ending> ending_;
   std::optional<Checkpoint> checkpoint_;
   std::optional<Interrupt> interrupt_;

@@ -251,3 +251,32 @@ TEST_CASE("fit refuses what cannot work before it takes a step") {
   CHECK_ERROR(line.fit({.metrics = {train::rmse()}, .checkpoint = folder / "run"}),
               "started without the score 'rmse'");
 }
+
+TEST_CASE(
+    "a layer that was replaced after the optimizer was made is refused, and a choice of parameters is not") {
+  struct Net : nn::Layer {
+    nn::Linear body{1, 1}, head{1, 1};
+    GRADUS_MEMBERS(body, head)
+    Tensor forward(const Tensor& x) override { return head(body(x)); }
+  } net;
+  net.to(device());
+  Line line;
+  const Tensor temperature = variable(1.0);
+  const auto fit = [&](optim::SGD optimizer) {
+    const auto loss = [&](const Tensor& y, const Tensor& t) { return mse_loss(y / temperature, t); };
+    train::fit(net, loss, optimizer, line.loader, {.verbose = false});
+  };
+  const optim::SGD early(net.parameters());
+  net.head = nn::Linear(1, 1);
+  net.to(device());
+  const TensorMap before = snapshot(net.state_dict());
+  CHECK_ERROR(fit(early), "the optimizer lacks the model's 'head.weight', and 2 of its own");
+  check_same_state(net.state_dict(), before);
+
+  fit(optim::SGD({net.head.weight, temperature}));
+  CHECK(temperature.item<double>() != 1);
+  CHECK(is_identical(net.body.weight, before.at("body.weight")));
+  for (Tensor parameter : net.head.parameters()) parameter.requires_grad_(false);
+  fit(early);
+  CHECK_FALSE(equal(net.body.weight, before.at("body.weight")));
+}

@@ -51,6 +51,17 @@ Maker cycle(int64_t steps) {
   return [=](const Optimizer& o) { return OneCycleLR(o, 1, {.total_steps = steps}); };
 }
 
+Maker cosine(int64_t steps) {
+  return [=](const Optimizer& o) { return CosineAnnealingLR(o, steps); };
+}
+
+Maker warm_up(int64_t steps, int64_t decay) {
+  return [=](const Optimizer& o) {
+    return SequentialLR(o, {LinearLR(o, {.start_factor = 0.01, .total_iters = steps}), cosine(decay)(o)},
+                        {steps});
+  };
+}
+
 }  // namespace
 
 TEST_CASE("a cycle is stepped with each batch, also inside another schedule") {
@@ -119,13 +130,59 @@ TEST_CASE("a resumed run follows the schedule that it is given, from the same po
     options.schedule = after(second.optimizer);
     return second.fit(options);
   };
-  const auto cosine = [](int64_t steps) -> Maker {
-    return [=](const Optimizer& o) { return CosineAnnealingLR(o, steps); };
-  };
   CHECK(resumed(cycle(8), 5, cycle(8), 2, 2) == by_hand(cycle(8), 5, 8));
   CHECK(resumed(cycle(8), 5, cycle(16), 2, 1) == by_hand(cycle(16), 10, 16));
   CHECK(resumed(cycle(8), 5, cycle(12), 3, 2) == by_hand(cycle(12), 5, 12));
   CHECK(resumed(cycle(12), -1, cycle(12), 3, 2) == by_hand(cycle(12), 8, 12));
   CHECK(resumed(cosine(8), 5, cosine(16), 2, 1) == by_hand(cosine(16), 10, 16));
   CHECK_ERROR(resumed(cycle(8), 5, cycle(8), 2, 1), "OneCycleLR ends at step 8, but the run at step 16");
+}
+
+TEST_CASE("a schedule as long as the run's batches is stepped with each, also after a resume") {
+  const std::vector<Maker> makers{warm_up(4, 8), cosine(12),
+                                  [](const Optimizer& o) { return PolynomialLR(o, {.total_iters = 12}); },
+                                  [](const Optimizer& o) {
+                                    return ChainedScheduler({LinearLR(o), CosineAnnealingLR(o, 12)}, o);
+                                  }};
+  for (const Maker& make : makers) {
+    const TemporaryFolder folder;
+    const auto fit = [&](int64_t epochs, int64_t last_step) {
+      Run run;
+      return run.fit({.epochs = epochs, .schedule = make(run.optimizer), .checkpoint = folder / "run"},
+                     last_step);
+    };
+    CHECK(fit(3, 5) == by_hand(make, 0, 5));
+    CHECK_ERROR(fit(4, -1), "was stepped after each batch; set `schedule_every`");
+    CHECK(fit(3, -1) == by_hand(make, 5, 12));
+  }
+}
+
+TEST_CASE("a schedule that seems to count batches is refused, unless its pace is given") {
+  for (const Maker& make : {warm_up(50, 900), cosine(70)}) {
+    Run run(1);
+    train::FitOptions options{.epochs = 10, .schedule = make(run.optimizer)};
+    CHECK_ERROR(run.fit(options), "of which the run has 80, set `schedule_every` to Every::Step");
+    CHECK_FALSE(run.model.weight.grad().defined());
+    options.schedule_every = train::Every::Step;
+    CHECK(run.fit(options) == by_hand(make, 0, 80));
+  }
+}
+
+TEST_CASE("a schedule that counts epochs may outlast the run") {
+  const std::vector<Maker> makers{cosine(20), warm_up(5, 95), [](const Optimizer& o) { return StepLR(o, 8); },
+                                  [](const Optimizer& o) {
+                                    return MultiStepLR(o, {6, 8});
+                                  }};
+  for (const Maker& make : makers) {
+    const TemporaryFolder folder;
+    for (const int64_t epochs : {2, 5, 10})
+      for (const std::string& checkpoint : {folder / "run", std::string()}) {
+        if (epochs == 5 && checkpoint.empty())
+          continue;  // only its checkpoint tells that 20 is no count of batches
+        Run run;
+        const LRScheduler schedule = make(run.optimizer);
+        run.fit({.epochs = epochs, .schedule = schedule, .checkpoint = checkpoint});
+        CHECK(schedule.last_epoch() == epochs);
+      }
+  }
 }

@@ -5,9 +5,13 @@
 
 #include <algorithm>
 #include <cmath>
+#include <string_view>
 
 namespace gradus::detail {
 namespace {
+
+// No recipe warms up for so many epochs.
+constexpr double kWarmUpOfBatches = 50;
 
 // A schedule with a length of its own, in the steps of the outermost one.
 struct Cycle {
@@ -35,6 +39,30 @@ bool fits(const Cycle& cycle, double steps) {
   return std::min(steps, cycle.last_step) <= cycle.end && cycle.end <= steps;
 }
 
+// The steps that its options give it, or 0 if it goes on for ever, as StepLR does.
+double length_of(const Schedule& schedule) {
+  double length = 0;
+  for (const ScheduleNumber& number : schedule.numbers)
+    if (number.name == "T_max" || number.name == "total_iters") length = number.value;
+  for (size_t i = 0; i < schedule.parts.size(); ++i) {
+    const Schedule::Turn turn = schedule.turn_of(i);
+    length = std::max(length, std::min(turn.begin + length_of(*schedule.parts[i]), turn.end));
+  }
+  return length;
+}
+
+// The steps for which it holds the rate down at first.
+double warm_up_of(Schedule& schedule) {
+  const std::string_view kind = schedule.name;
+  if (kind == "LinearLR" && schedule["start_factor"] < schedule["end_factor"]) return schedule["total_iters"];
+  if (kind == "ConstantLR" && schedule["factor"] < 1) return schedule["total_iters"];
+  double steps = 0;
+  for (size_t i = 0; i < schedule.parts.size(); ++i)
+    if (const Schedule::Turn turn = schedule.turn_of(i); turn.begin == 0)
+      steps = std::max(steps, std::min(warm_up_of(*schedule.parts[i]), turn.end));
+  return steps;
+}
+
 bool counts_batches(const train::FitOptions& options) {
   const Schedule& schedule = Schedule::of(*options.schedule);
   if (schedule.needs_metric && schedule.parts.empty()) return false;
@@ -50,13 +78,16 @@ Pacer::Pacer(const train::FitOptions& options, int64_t batches)
     : options_(options),
       schedule_(*options.schedule),
       given_(schedule_.state_dict()),
+      given_length_(cycles_of(schedule_).empty() ? length_of(Schedule::of(schedule_)) : 0),
       batches_(batches),
       counts_batches_(counts_batches(options)) {}
+
+bool Pacer::is_new() const { return given_.at("last_epoch").item<int64_t>() == 0; }
 
 // Whether a checkpoint has put the schedule of another plan in the place of a new one, as when the batch
 // size or the number of epochs has changed. What a metric has done to a schedule cannot be done again.
 bool Pacer::is_outdated(int64_t position) const {
-  if (schedule_.needs_metric() || given_.at("last_epoch").item<int64_t>() != 0) return false;
+  if (schedule_.needs_metric() || !is_new()) return false;
   if (!cycles_of(schedule_).empty() && schedule_.last_epoch() != position) return true;
   const TensorMap loaded = schedule_.state_dict();
   return std::ranges::any_of(given_, [&](const auto& entry) {
@@ -65,11 +96,46 @@ bool Pacer::is_outdated(int64_t position) const {
   });
 }
 
+// A run that was resumed after so many `epochs` keeps the pace of one step for each.
+bool Pacer::spans_the_batches(int64_t epochs) const {
+  if (!is_new() || (epochs > 0 && schedule_.last_epoch() == epochs)) return false;
+  return batches_ > 1 && given_length_ == static_cast<double>(options_.epochs * batches_);
+}
+
+// That it outlasts the run is no sign: this may be a trial, or one call of several.
+void Pacer::check_that_it_counts_epochs(int64_t epochs) const {
+  if (!is_new() || !cycles_of(schedule_).empty()) return;
+  Schedule& schedule = Schedule::of(schedule_);
+  GRADUS_CHECK(
+      schedule.epoch <= epochs,
+      "fit: the checkpoint's {} was stepped after each batch; set `schedule_every` to Every::Step, or "
+      "start without that checkpoint",
+      schedule.name);
+  if (schedule.epoch > 0) return;
+  const auto run_epochs = static_cast<double>(options_.epochs);
+  const double run_batches = run_epochs * static_cast<double>(batches_);
+  const auto check = [&](bool is_sign, const char* what, double steps) {
+    GRADUS_CHECK(
+        !is_sign || steps <= run_epochs,
+        "fit: the {} of {} is {} steps, and it would take one in each of {} epochs; if it counts batches, "
+        "of which the run has {}, set `schedule_every` to Every::Step, or else fit it to the epochs",
+        what, schedule.name, steps, run_epochs, run_batches);
+  };
+  const double warm_up = warm_up_of(schedule);
+  check(warm_up >= kWarmUpOfBatches && warm_up <= run_batches, "warm-up", warm_up);
+  // As when the last batch of each epoch was not counted.
+  const bool is_near = given_length_ >= run_batches - run_epochs && given_length_ < run_batches &&
+                       options_.epochs > 1 && batches_ > 2;
+  check(is_near && options_.checkpoint.empty(), "length", given_length_);
+}
+
 void Pacer::start_at(int64_t epochs, int64_t batches_left) {
   if (epochs >= options_.epochs) return;
+  counts_batches_ = counts_batches_ || spans_the_batches(epochs);
   const int64_t position = counts_batches_ ? (epochs + 1) * batches_ - batches_left : epochs;
   const bool starts_anew = is_outdated(position);
   if (starts_anew) schedule_.load_state_dict(given_);
+  if (!counts_batches_) check_that_it_counts_epochs(epochs);
 
   const auto per_epoch = static_cast<double>(counts_batches_ ? batches_ : 1);
   const double lead = starts_anew ? 0 : static_cast<double>(schedule_.last_epoch() - position);

@@ -11,7 +11,7 @@ class Pacer {
   Pacer(const train::FitOptions& options, int64_t batches);
 
   /// Goes on with a run that has done so many `epochs`, and has `batches_left` of the next. Throws if the
-  /// schedule would not end with the run.
+  /// schedule would not end with the run, or seems to count batches and would be stepped by epochs.
   void start_at(int64_t epochs, int64_t batches_left);
   void after_batch();
   void after_epoch(double score);
@@ -20,11 +20,15 @@ class Pacer {
   void load_state_dict(const TensorMap& state) { schedule_.load_state_dict(state); }
 
  private:
+  bool is_new() const;
   bool is_outdated(int64_t position) const;
+  bool spans_the_batches(int64_t epochs) const;
+  void check_that_it_counts_epochs(int64_t epochs) const;
 
   const train::FitOptions& options_;
   optim::LRScheduler schedule_;
   TensorMap given_;  // its state before any checkpoint was loaded
+  double given_length_;
   int64_t batches_;
   bool counts_batches_;
 };

@@ -2,12 +2,19 @@
 #include <gradus/ops/ops.h>
 #include <gradus/train/internal/weight_guard.h>
 
+#include <algorithm>
 #include <set>
 
 namespace gradus::detail {
 namespace {
 
 bool is_finite(const Tensor& x) { return !is_floating_point(x.dtype()) || all(isfinite(x)).item<bool>(); }
+
+std::set<const TensorState*> states_of(const std::vector<Tensor>& tensors) {
+  std::set<const TensorState*> states;
+  for (const Tensor& tensor : tensors) states.insert(&state_of(tensor));
+  return states;
+}
 
 }  // namespace
 
@@ -18,12 +25,10 @@ WeightGuard::WeightGuard(const nn::Module& model, const optim::Optimizer& optimi
 }
 
 std::optional<std::string> WeightGuard::find_ruined() const {
-  std::set<const TensorState*> own;
+  const std::set<const TensorState*> own = states_of(model_.parameters());
   std::set<std::string> trained;
-  for (const auto& [name, parameter] : model_.named_parameters()) {
-    own.insert(&state_of(parameter));
+  for (const auto& [name, parameter] : model_.named_parameters())
     if (parameter.requires_grad()) trained.insert(name);
-  }
   for (const auto& [name, tensor] : model_.state_dict()) {
     if (is_finite(tensor)) continue;
     const auto start = finite_at_start_.find(name);
@@ -35,6 +40,27 @@ std::optional<std::string> WeightGuard::find_ruined() const {
     if (!own.contains(&state_of(parameter)) && !is_finite(parameter))
       return fmt::format("a parameter {} of the optimizer", parameter.shape());
   return std::nullopt;
+}
+
+// A parameter that is left out may be so on purpose, and so may an idle one. Both at once are a mistake.
+void WeightGuard::check_optimizer() const {
+  const std::set<const TensorState*> own = states_of(model_.parameters());
+  const std::vector<Tensor> parameters = optimizer_.parameters();
+  const auto strays = std::ranges::count_if(parameters, [&](const Tensor& parameter) {
+    return !parameter.grad().defined() && !own.contains(&state_of(parameter));
+  });
+  GRADUS_CHECK(strays < std::ssize(parameters),
+               "fit: none of the optimizer's {} parameters is the model's or gets a gradient; make the "
+               "optimizer from this model's parameters()",
+               parameters.size());
+  if (strays == 0) return;
+  const std::set<const TensorState*> stepped = states_of(parameters);
+  for (const auto& [name, parameter] : model_.named_parameters())
+    GRADUS_CHECK(
+        !parameter.requires_grad() || !parameter.grad().defined() || stepped.contains(&state_of(parameter)),
+        "fit: the optimizer lacks the model's '{}', and {} of its own are not the model's and get no "
+        "gradient; make the optimizer after replacing a layer, or freeze what is not to be trained",
+        name, strays);
 }
 
 }  // namespace gradus::detail

@@ -5,7 +5,7 @@
 
 namespace gradus::detail {
 
-/// Finds weights and buffers that training has ruined.
+/// Finds weights and buffers that training has ruined, or would leave out.
 class WeightGuard {
  public:
   /// Notes which buffers start out finite. The others may hold infinity on purpose, as an attention mask
@@ -14,6 +14,9 @@ class WeightGuard {
 
   /// Names a tensor that is not finite and should be, if there is one.
   std::optional<std::string> find_ruined() const;
+  /// Throws, after a backward pass, if the optimizer was made for another model or before a layer was
+  /// replaced.
+  void check_optimizer() const;
 
  private:
   const nn::Module& model_;
