@@ -1,5 +1,6 @@
 #pragma once
 
+#include <gradus/optim/option.h>
 #include <gradus/optim/schedules/lr_scheduler.h>
 #include <gradus/train/checkpoint.h>
 #include <gradus/train/evaluate.h>
@@ -31,7 +32,9 @@ struct FitOptions {
   data::DataLoader* validation = nullptr;  ///< is scored after each epoch, as "val_loss" and so on
   std::vector<Metric> metrics{};           ///< for both training and validation
   std::optional<optim::LRScheduler> schedule{};
-  Every schedule_every = Every::Epoch;    ///< `OneCycleLR` and `ReduceLROnPlateau` keep their own pace
+  /// `OneCycleLR` and `ReduceLROnPlateau` keep their own pace. Unless this is given, a length may tell one
+  /// too.
+  optim::Option<Every> schedule_every = optim::by_default(Every::Epoch);
   std::optional<double> max_grad_norm{};  ///< clips the gradients before each step
   std::string monitor{};  ///< the score that should improve; by default "val_loss", or else "loss"
   EarlyStopping early_stopping{};

@@ -14,7 +14,7 @@ struct CsvOptions {
   std::vector<std::string> header{};  ///< the name of every column, for a file that has no header
   std::optional<char> delimiter{};    ///< by default the one of , ; | and tab that cuts the header
   std::optional<char> decimal{};      ///< '.' or ','; by default what the file's numbers show
-  bool refuse_summaries = true;       ///< makes a last row of totals or means an error, and not an example
+  bool refuse_summaries = true;       ///< makes a row of totals or means an error, and not an example
 };
 
 /// A table as a spreadsheet saves it, in UTF-8. The inputs are float32 [N, features]. The targets are

@@ -98,7 +98,8 @@ bool Pacer::is_outdated(int64_t position) const {
 
 // A run that was resumed after so many `epochs` keeps the pace of one step for each.
 bool Pacer::spans_the_batches(int64_t epochs) const {
-  if (!is_new() || (epochs > 0 && schedule_.last_epoch() == epochs)) return false;
+  if (options_.schedule_every.is_given() || !is_new() || (epochs > 0 && schedule_.last_epoch() == epochs))
+    return false;
   return batches_ > 1 && given_length_ == static_cast<double>(options_.epochs * batches_);
 }
 
@@ -111,14 +112,14 @@ void Pacer::check_that_it_counts_epochs(int64_t epochs) const {
       "fit: the checkpoint's {} was stepped after each batch; set `schedule_every` to Every::Step, or "
       "start without that checkpoint",
       schedule.name);
-  if (schedule.epoch > 0) return;
+  if (schedule.epoch > 0 || options_.schedule_every.is_given()) return;
   const auto run_epochs = static_cast<double>(options_.epochs);
   const double run_batches = run_epochs * static_cast<double>(batches_);
   const auto check = [&](bool is_sign, const char* what, double steps) {
     GRADUS_CHECK(
         !is_sign || steps <= run_epochs,
         "fit: the {} of {} is {} steps, and it would take one in each of {} epochs; if it counts batches, "
-        "of which the run has {}, set `schedule_every` to Every::Step, or else fit it to the epochs",
+        "of which the run has {}, set `schedule_every` to Every::Step, or else to Every::Epoch",
         what, schedule.name, steps, run_epochs, run_batches);
   };
   const double warm_up = warm_up_of(schedule);

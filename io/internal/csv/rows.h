@@ -18,13 +18,6 @@ class CsvRows {
   /// Moves to the next row that is not blank. Returns false at the end.
   bool next();
 
-  /// The same position without the cells, which is cheap to keep.
-  CsvRows bookmark() const {
-    CsvRows copy(rest_, delimiter_);
-    copy.number_ = number_;
-    return copy;
-  }
-
   char delimiter() const { return delimiter_; }
   /// The row's number as a spreadsheet shows it.
   int64_t number() const { return number_; }

@@ -14,8 +14,8 @@ bool is_a(const nn::Module& module, const std::type_info& type) {
   const auto of_class = [](const std::type_info& each) {
     return static_cast<const abi::__class_type_info*>(&each);
   };
-  return typeid(module) == type ||
-         abi::__dynamic_cast(&module, of_class(typeid(nn::Module)), of_class(type), -1) != nullptr;
+  auto* cast = &abi::__dynamic_cast;  // GCC 14 crashes on a direct call
+  return typeid(module) == type || cast(&module, of_class(typeid(nn::Module)), of_class(type), -1) != nullptr;
 }
 
 }  // namespace
