@@ -11,10 +11,8 @@ namespace gradus::nn {
 
 Sequential& Sequential::append(std::shared_ptr<Layer> layer) {
   GRADUS_CHECK(layer, "Sequential: the pointer to layer {} is null", size());
-  GRADUS_CHECK(!detail::has_copies(registration_),
-               "append: this Sequential has a copy, which would grow too; append before copying, or put the "
-               "Sequential in a new one, as in nn::Sequential(old, layer)");
   detail::check_not_sliced(*layer);
+  detail::prepare_to_append(registration_);
   layers_.push_back(std::move(layer));
   return *this;
 }

@@ -3,6 +3,7 @@
 #include <gradus/nn/layers/wrappers.h>
 #include <gradus/nn/model_file/internal/config.h>
 #include <gradus/nn/module/clone.h>
+#include <gradus/nn/module/internal/captures.h>
 #include <gradus/nn/module/internal/copies.h>
 #include <gradus/nn/module/internal/hooks.h>
 #include <gradus/nn/module/internal/tree.h>
@@ -37,6 +38,8 @@ bool is_same_view(const Array& a, const Array& b) {
 // Makes ordinary copies, and then gives each new module things of its own. What was one thing stays one.
 class Cloner {
  public:
+  static const auto& function_of(const nn::Lambda& lambda) { return *lambda.function_; }
+
   std::shared_ptr<nn::Module> clone(const nn::Module& root, const ModuleClass& declared) {
     auto copy = copy_of(root, &declared);
     for (size_t i = 0; i < copying_.modules_made.size(); ++i)
@@ -117,8 +120,13 @@ class Cloner {
   std::map<const void*, std::vector<std::pair<Tensor, Tensor>>> tensors_;
 };
 
+const std::function<Tensor(const Tensor&)>& function_of(const nn::Lambda& lambda) {
+  return Cloner::function_of(lambda);
+}
+
 std::shared_ptr<nn::Module> clone_module(const nn::Module& module, const ModuleClass& declared) {
-  all_members(module);  // checks it, and has its copies agree
+  for (const auto& [name, each] : all_members(module).modules)
+    share_assignments(*each, Moment::BeforeCall);  // like a call, a clone reads every field
   check_lazy_weights(module);
   return Cloner().clone(module, declared);
 }

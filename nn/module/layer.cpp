@@ -38,8 +38,7 @@ class LayerError final : public Error {
       : Error("in " + where + ": " + cause.what()), culprit_(&culprit), cause_(cause) {}
 
   LayerError seen_from(const Module& outer) const {
-    if (const std::string name = Names(outer).of(culprit_); !name.empty())
-      return {name, *culprit_, cause_};
+    if (const std::string name = Names(outer).of(culprit_); !name.empty()) return {name, *culprit_, cause_};
     return {detail::class_name(outer), outer, *this};  // the culprit is no listed member
   }
 
@@ -76,11 +75,11 @@ class ObservedCall {
 
 // A first call, one of a module that has copies, or one that is observed.
 void run_with_care(const Module& module, const Tensor& input, detail::FunctionRef<void()> body) {
-  detail::share_assignments(module);
+  detail::share_assignments(module, detail::Moment::BeforeCall);
   std::optional<ObservedCall> call;
   if (detail::has_user_observer()) call.emplace(module);
   detail::run_checking_members(module, input, body);
-  detail::share_assignments(module);
+  detail::share_assignments(module, detail::Moment::AfterCall);
 }
 
 }  // namespace
@@ -97,6 +96,7 @@ Tensor Layer::call(const Tensor& x, detail::FunctionRef<Tensor(const Tensor&)> c
 }  // namespace gradus::nn
 
 void gradus::detail::run_in(const nn::Module& module, FunctionRef<void()> body, const Tensor& input) {
+  const Use use;
   try {
     if (observer == nullptr && has_passed_first_call(module) && !may_have_copies(module)) return body();
     nn::run_with_care(module, input, body);

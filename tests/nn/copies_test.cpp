@@ -1,4 +1,5 @@
 #include <gradus/nn/nn.h>
+#include <gradus/ops/functional/checkpoint.h>
 
 #include <atomic>
 #include <thread>
@@ -46,6 +47,24 @@ struct Net : nn::Layer {
 struct Gain : nn::Layer {
   double gain = 1;
   Tensor forward(const Tensor& x) override { return gain * x; }
+};
+
+struct Counter : nn::Layer {
+  nn::Linear inner = times(1);
+  int calls = 0;
+  GRADUS_MEMBERS(inner)
+  Tensor forward(const Tensor& x) override { return inner(x) * ++calls; }
+};
+
+struct CountedList : std::vector<Tensor> {
+  static inline int listings = 0;
+  auto begin() { return ++listings, std::vector<Tensor>::begin(); }
+};
+
+struct Listed : nn::Layer {
+  CountedList list;
+  GRADUS_MEMBERS(list)
+  Tensor forward(const Tensor& x) override { return x * x; }
 };
 
 struct Adapted : nn::Linear {
@@ -125,8 +144,114 @@ TEST_CASE("copies that cannot agree are refused") {
   }
   CHECK_ERROR(value_of(left_behind), "a field was changed");
 
+  nn::Sequential called;
+  {
+    Net changed;
+    value_of(called.append(changed));
+    changed.gain = 2;
+  }
+  CHECK_ERROR(value_of(called), "a field was changed");
+}
+
+TEST_CASE("a field may change in the one copy that is used") {
+  Counter counter;
+  nn::Sequential model(counter, nn::ReLU());
+  CHECK(value_of(model) == 1);
+  CHECK(value_of(model) == 2);
+  CHECK(counter.parameters()[0].is_same(model.parameters()[0]));
+  CHECK_ERROR(value_of(counter), "a field was changed in one copy of a Counter");
+  CHECK_ERROR(nn::clone(counter), "a field was changed");
+  CHECK(value_of(model) == 3);
+  counter.calls = 10;
+  CHECK_ERROR(value_of(model), "a field was changed");
+
+  Gain gain;
+  nn::Sequential annealed(gain);
+  annealed.at<Gain>(0).gain = 5;
+  CHECK(value_of(annealed) == 5);
+  CHECK_ERROR(value_of(gain), "a field was changed");
+}
+
+TEST_CASE("what a call changes in a passing copy goes with it") {
+  std::vector<Counter> blocks(2);
+  for (int round = 0; round < 2; ++round) {
+    for (Counter block : blocks) CHECK(value_of(block) == 1);
+    const Tensor loss = sum(checkpoint(blocks[0], checkpoint(blocks[0], ones({1}))));
+    blocks[0].zero_grad();
+    loss.backward();
+    CHECK(blocks[0].inner.weight.grad().item<double>() == 2);
+  }
+  CHECK(value_of(blocks[0]) == 1);
+  auto captured = [block = blocks[1]]() mutable { return value_of(block); };
+  CHECK(captured() == 1);
+  CHECK(captured() == 2);
+}
+
+TEST_CASE("a Sequential may grow while its other copies are not used") {
+  nn::Sequential model(times(2));
+  nn::Sequential outer(model, nn::ReLU());
+  CHECK(value_of(outer) == 2);
   nn::Sequential longer = model;
-  CHECK_ERROR(longer.append(nn::ReLU()), "this Sequential has a copy");
+  longer.append(times(3));
+  CHECK(value_of(longer) == 6);
+  CHECK_ERROR(value_of(model), "a layer was appended to one copy of a Sequential");
+  CHECK_ERROR(outer.state_dict(), "a layer was appended");
+}
+
+TEST_CASE("the work on a module's copies grows linearly with their number") {
+  const auto listings_for = [](int count) {
+    Listed layer;
+    nn::Sequential model;
+    CountedList::listings = 0;
+    Tensor x = ones({1}, {.requires_grad = true});
+    for (int i = 0; i < count; ++i) x = checkpoint(layer, x);
+    sum(x).backward();
+    for (int i = 0; i < count; ++i) model.append(layer);
+    value_of(model);
+    model.parameters();
+    return CountedList::listings;
+  };
+  CHECK(listings_for(1600) < 5 * listings_for(400));
+}
+
+TEST_CASE("many copies still share what one is assigned") {
+  std::vector<nn::Linear> layers(100, times(1));
+  nn::Sequential model;
+  for (const nn::Linear& layer : layers) model.append(layer);
+  CHECK(value_of(model) == 1);
+  layers[50].weight = full({1, 1}, 2.0);
+  CHECK(value_of(model) == 0x1p100);
+  model.at<nn::Linear>(50).weight = full({1, 1}, 3.0);
+  CHECK(value_of(layers[20]) == 3);
+}
+
+TEST_CASE("a Lambda that points to the module that was copied, moved or cloned is refused") {
+  struct Small : nn::Layer {
+    nn::Linear inner = times(2);
+    nn::Sequential all{nn::Lambda([this](const Tensor& x) { return inner(x); })};
+    GRADUS_MEMBERS(inner, all)
+    Tensor forward(const Tensor& x) override { return all(x); }
+  } small;
+  CHECK(value_of(small) == 2);
+  Small twin = nn::clone(small);
+  CHECK_ERROR(value_of(twin), "the Lambda 'all.0' has captured `this`");
+  Small copy = small;
+  CHECK_ERROR(value_of(copy), "has captured `this`");
+  nn::Sequential moved{Small()};
+  CHECK_ERROR(value_of(moved), "has captured `this`");
+  CHECK(value_of(small) == 2);
+
+  Small large;
+  large.all = nn::Sequential(
+      nn::Lambda([a = 1.0, b = 2.0, self = &large](const Tensor& x) { return self->inner(x) * a * b; }));
+  CHECK(value_of(large) == 4);
+  twin = nn::clone(large);
+  CHECK_ERROR(value_of(twin), "has captured `this`");
+
+  large.all = nn::Sequential(nn::Lambda(large.inner));
+  twin = nn::clone(large);
+  nn::init::constant_(twin.inner.weight, 5);
+  CHECK(value_of(twin) == 5);
 }
 
 TEST_CASE("a module that has been moved, or whose copies are gone, may change its fields") {
@@ -226,7 +351,8 @@ TEST_CASE("a clone keeps ties, frozen weights, dtypes, devices and modes, and dr
 }
 
 TEST_CASE("a clone reaches through base classes and lambdas") {
-  const nn::Linear inner = times(2);
+  nn::Linear inner = times(2);
+  inner.requires_grad_(false);
   const nn::Sequential model(nn::Lambda{inner}, Adapted(inner));
   const std::shared_ptr<nn::Layer> lambda = nn::clone(model[0]);
   const std::shared_ptr<nn::Layer> adapted = nn::clone(nn::clone(model[1]));

@@ -57,6 +57,7 @@ void check_found(const char* what) {
 
 nn::Linear new_linear() { return {2, 2}; }
 nn::Dropout new_dropout() { return nn::Dropout(); }
+nn::Sequential new_dropping() { return {nn::ReLU(), nn::Dropout()}; }
 nn::Buffer new_buffer() { return zeros({2}); }
 std::vector<nn::Linear> new_list() { return {new_linear()}; }
 std::vector<Tensor> new_leaves() { return {leaf()}; }
@@ -135,6 +136,79 @@ TEST_CASE("a module that is no layer is checked by its methods") {
   CHECK_ERROR(Late().state_dict(), "Late has a buffer");
   CHECK_ERROR(Bare().state_dict(), "Bare has no GRADUS_MEMBERS");
   CHECK_ERROR(Outer().eval(), "Bare has a submodule (Linear)");
+}
+
+TEST_CASE("a layer with no state and no use for its mode need not be listed") {
+  struct Plain : WithBody<> {
+    nn::ReLU relu;
+    nn::MaxPool2d pool{2};
+    std::vector<nn::Flatten> flatten{nn::Flatten(0)};
+    nn::Sequential all{body, nn::Tanh(), nn::Lambda([](const Tensor& x) { return -x; })};
+    GRADUS_MEMBERS()
+    Tensor forward(const Tensor& x) override { return flatten[0](relu(all(x))); }
+  } plain;
+  CHECK(plain(ones({2})).numel() == 2);
+  CHECK(names_of(plain.state_dict()) == "body.bias body.weight");
+  check_refused<Forgets<new_dropping, kCall>>("has a submodule (Sequential)");
+}
+
+TEST_CASE("a parameter that a module which is no layer leaves out is found") {
+  struct Inner : nn::Module {
+    Tensor position = leaf();
+    GRADUS_MEMBERS()
+  };
+  struct Outer : nn::Layer {
+    Inner inner;
+    GRADUS_MEMBERS(inner)
+    Tensor forward(const Tensor& x) override { return x + inner.position; }
+  };
+  CHECK_ERROR(Inner().parameters(), "Inner has a parameter [2]");
+  check_refused<Outer>("Inner has a parameter [2]");
+  Outer outer;
+  const Tensor also_held = outer.inner.position;
+  CHECK_ERROR(outer(ones({2})), "Inner has a parameter [2]");
+}
+
+TEST_CASE("a leaf that a call has cached is no parameter of a copy") {
+  struct Probing : nn::Layer {
+    Tensor probe;
+    GRADUS_MEMBERS()
+    Tensor forward(const Tensor& x) override { return (probe = x.detach().requires_grad_()) * 2; }
+  } layer;
+  layer(ones({2}));
+  Probing copy = layer;
+  CHECK(copy.parameters().empty());
+  CHECK_NOTHROW(copy(ones({2})));
+}
+
+TEST_CASE("a shared layer must be listed by its only owner") {
+  struct Holder : WithBody<> {
+    explicit Holder(std::shared_ptr<nn::Layer> layer) : held(std::move(layer)) {}
+    std::shared_ptr<nn::Layer> held;
+    GRADUS_MEMBERS()
+    Tensor forward(const Tensor& x) override { return (*held)(x); }
+  };
+  CHECK_ERROR(Holder{new_shared()}(ones({2})), "Holder has a submodule (Linear)");
+  CHECK_ERROR(Holder{new_unique()}.parameters(), "Holder has a submodule (Linear)");
+  const auto outside = new_shared();
+  CHECK_NOTHROW(Holder{outside}(ones({2})));
+}
+
+TEST_CASE("a layer that a Lambda has captured must be frozen or looked after") {
+  const auto capturing = [](nn::Linear layer) {
+    return nn::Sequential(nn::Lambda([layer](const Tensor& x) mutable { return layer(x); }));
+  };
+  nn::Sequential only_owner = capturing(new_linear());
+  CHECK_ERROR(only_owner.parameters(), "a Lambda has captured a Linear");
+  nn::Linear layer = new_linear();
+  nn::Sequential model = capturing(layer);
+  CHECK_ERROR(model(ones({2})), "a Lambda has captured a Linear");
+  const optim::SGD optimizer(layer.parameters());
+  CHECK_NOTHROW(model(ones({2})));
+  nn::Linear frozen = new_linear();
+  frozen.requires_grad_(false);
+  nn::Sequential fixed = capturing(std::move(frozen));
+  CHECK_NOTHROW(fixed(ones({2})));
 }
 
 TEST_CASE("GRADUS_EXCLUDE leaves members out on purpose") {

@@ -12,12 +12,28 @@ namespace gradus::detail {
 
 inline bool may_have_copies(const nn::Module& module) { return !state_of(module).shared->has_one_owner(); }
 
-/// Whether the members that `registration` lists have a copy.
-bool has_copies(const Registration& registration);
+/// When copies are compared.
+enum class Moment : uint8_t { BeforeCall, AfterCall, Other };
 
 /// Gives all copies of `module` the members that any of them has been assigned. Throws if two were assigned
-/// different things, or if one has changed a field that is not listed, and so cannot be handed on.
-void share_assignments(const nn::Module& module);
+/// different things, or if `module` lacks a change to a field that is not listed, and so cannot be handed
+/// on. One that the call of another copy has made matters only before a call.
+void share_assignments(const nn::Module& module, Moment moment = Moment::Other);
+
+/// Before a Sequential's `layers` grow. Its other copies can then no longer be used.
+void prepare_to_append(Registration& layers);
+
+/// Where `module` lay before it was copied, moved or cloned.
+std::vector<const void*> former_addresses(const nn::Module& module);
+
+/// Spans a call or a method of a module. They nest.
+class Use {
+ public:
+  Use();
+  Use(const Use&) = delete;
+  Use& operator=(const Use&) = delete;
+  ~Use();
+};
 
 /// Before the members of `module` are moved from, which is no assignment.
 void prepare_to_move(const nn::Module& module) noexcept;

@@ -57,6 +57,7 @@ Members own_members(const nn::Module& module, Members::Depth depth) {
 Members list_tree(const nn::Module& root, Members::Depth depth) { return Walk{depth, false}.from(root); }
 
 Members all_members(const nn::Module& root) {
+  const Use use;
   Members all = Walk{Members::Depth::Listed, true}.from(root);
   check_members(all);
   return all;

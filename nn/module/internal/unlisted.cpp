@@ -1,6 +1,10 @@
 #include <gradus/autograd/observer.h>
 #include <gradus/core/internal/check.h>
+#include <gradus/nn/layers/dropout.h>
+#include <gradus/nn/layers/sequential.h>
+#include <gradus/nn/module/internal/captures.h>
 #include <gradus/nn/module/internal/copies.h>
+#include <gradus/nn/module/internal/peek.h>
 #include <gradus/nn/module/internal/slicing.h>
 #include <gradus/nn/module/internal/tree.h>
 #include <gradus/nn/module/internal/unlisted.h>
@@ -8,8 +12,10 @@
 
 #include <algorithm>
 #include <cstring>
+#include <functional>
 #include <optional>
 #include <string>
+#include <unordered_map>
 #include <unordered_set>
 #include <vector>
 
@@ -47,6 +53,10 @@ bool has_word(const nn::Module& module, const std::vector<Stretch>& bytes, const
   return false;
 }
 
+bool is_dropout(const nn::Module& module) {
+  return typeid(module) == typeid(nn::Dropout) || typeid(module) == typeid(nn::Dropout2d);
+}
+
 // What the macros of some modules name. A copy of any of it counts too.
 class Named {
  public:
@@ -62,8 +72,19 @@ class Named {
   bool has(const nn::Module& module) const { return things_.contains(state_of(module).shared.get()); }
   bool has(const Tensor& tensor) const { return things_.contains(identity_of(tensor)); }
 
+  // Whether `module` is named, or has no state and no use for its mode, such as a ReLU.
+  bool covers(const nn::Module& module) const {
+    if (has(module)) return true;
+    if (!is_built_in(typeid(module)) || is_dropout(module)) return false;
+    const Members own = own_members(module);
+    if (typeid(module) == typeid(nn::Sequential) && own.modules.empty()) return false;  // it is yet to grow
+    return own.handles.empty() && own.undefined.empty() &&
+           std::ranges::all_of(own.modules, [&](const auto& entry) { return covers(*entry.second); }) &&
+           std::ranges::all_of(captured_modules(module), [&](const auto* each) { return covers(*each); });
+  }
+
   void check(const nn::Module& owner, const nn::Module* module) const {
-    if (module != nullptr && !has(*module)) fail_unlisted(owner, describe(*module));
+    if (module != nullptr && !covers(*module)) fail_unlisted(owner, describe(*module));
   }
   void check(const nn::Module& owner, const nn::Buffer* buffer) const {
     if (buffer != nullptr && !has(*buffer)) fail_unlisted(owner, describe("buffer", *buffer));
@@ -91,14 +112,87 @@ void check_bytes(const nn::Module& module, const std::vector<Stretch>& bytes, co
   });
 }
 
-// This reaches into containers.
-void check_copy(const nn::Module& module, const ModuleClass& of_class, const Named& named) {
-  if (of_class.copy == nullptr || !of_class.is_plain || !named.is_complete) return;
+// Whether a use of `module`, or of its original, may have left `leaf` in it. A layer's first call will tell.
+bool may_be_cached(const nn::Module& module, const Node& leaf) {
+  const ModuleState& state = state_of(module);
+  return dynamic_cast<const nn::Layer*>(&module) != nullptr || leaf.sequence > state.first_used ||
+         (state.origin != nullptr && (state.shared->is_looked_after || leaf.sequence < state.born));
+}
+
+// A parameter or a shared layer that a word of a module seems to point to.
+struct Suspect {
+  std::function<int64_t()> owners;
+  std::function<void()> check;
+};
+
+// Those that have no more owners than the module has copies.
+std::vector<Suspect> find_suspects(const nn::Module& module, const std::vector<Stretch>& bytes,
+                                   const Named& named) {
+  constexpr size_t kWord = sizeof(uintptr_t);
+  const TensorState sample(Array(borrowed_storage(nullptr, 0, Device::cpu()), {0}, DType::Float32));
+  const uintptr_t tensor_class = peek(reinterpret_cast<uintptr_t>(&sample));
+  std::vector<Suspect> suspects;
+  if (tensor_class == 0) return suspects;
+  has_word(module, bytes, [&](const char* address, uintptr_t word) {
+    void* const target = reinterpret_cast<void*>(word);  // NOLINT(performance-no-int-to-ptr)
+    const uintptr_t first = peek(word);
+    if (first == tensor_class) {
+      auto* const state = static_cast<TensorState*>(target);
+      const auto check = [&module, &named, state] {
+        const Tensor tensor = handle_to(Ref<TensorState>::share(*state));
+        if (tensor.requires_grad() && tensor.is_leaf() && !named.has(tensor) &&
+            !may_be_cached(module, *state->node))
+          fail_unlisted(module, describe("parameter", tensor));
+      };
+      suspects.push_back({[state] { return state->owners(); }, check});
+    } else if (first != 0 && peek(word + kWord) == Beacon::signal_at(static_cast<char*>(target) + kWord)) {
+      // A shared_ptr's second word points to its count, which follows a virtual table.
+      const uintptr_t count = peek(reinterpret_cast<uintptr_t>(address) + kWord) + kWord;
+      const auto* const beacon = reinterpret_cast<const Beacon*>(static_cast<char*>(target) + kWord);
+      suspects.push_back({[count] { return peek<int>(count); },
+                          [&module, &named, beacon] { named.check(module, beacon->module); }});
+    }
+    return false;
+  });
+  std::erase_if(suspects, [&](const Suspect& each) {
+    return each.owners() < 1 || each.owners() > state_of(module).shared->owners();
+  });
+  return suspects;
+}
+
+// A copy reaches into containers, and it tells the pointers that own something from other words.
+void check_copy(const nn::Module& module, const ModuleClass& of_class, const std::vector<Stretch>& bytes,
+                const Named& named) {
+  if (of_class.copy == nullptr || !of_class.is_plain) return;
+  const std::vector<Suspect> suspects = find_suspects(module, bytes, named);
+  if (suspects.empty() && !named.is_complete) return;
+  std::vector<int64_t> owners;
+  for (const Suspect& each : suspects) owners.push_back(each.owners());
   const Copying copying;
-  of_class.copy(module);
+  const auto copy = of_class.copy(module);
+  for (size_t i = 0; i < suspects.size(); ++i)
+    if (suspects[i].owners() > owners[i]) suspects[i].check();
+  if (!named.is_complete) return;
   for (const nn::Module* each : copying.modules_read) named.check(module, each);
   for (const nn::Buffer* each : copying.buffers_read) named.check(module, each);
 }
+
+// A layer that is captured is in order if it is frozen, or if the program looks after a copy of it.
+void check_captures(const nn::Module& lambda, const Named& named, bool is_called) {
+  for (const nn::Module* each : captured_modules(lambda)) {
+    const SharedModuleState& shared = *state_of(*each).shared;
+    const bool is_lost = shared.has_one_owner() || (is_called && !shared.is_looked_after);
+    const bool is_trained = std::ranges::any_of(list_tree(*each).parameters, [&](const auto& entry) {
+      return entry.second.requires_grad() && !named.has(entry.second);
+    });
+    GRADUS_CHECK(!is_lost || named.has(*each) || !(is_trained || is_dropout(*each)),
+                 "a Lambda has captured a {} that no model lists, so it would not be trained, saved or "
+                 "moved; put it in the model itself, or freeze it if that is meant",
+                 class_name(*each));
+  }
+}
+
+bool is_watched();
 
 // A member such as `optim::Adam optimizer{parameters()}` uses its module before all of that can be copied.
 bool may_be_unfinished(const Members& tree, const ModuleClass& of_class) {
@@ -118,13 +212,18 @@ void check_holdings(const Members& tree, bool is_called) {
     check_not_sliced(module);
     std::atomic<uint8_t>& passed = state_of(module).checks_passed;
     const ModuleClass* const of_class = find_class(module, tree.classes[i]);
+    if ((passed & kCopy) == 0 && typeid(module) == typeid(nn::Lambda)) {
+      if (!named) named.emplace().add(*tree.modules[0].second);
+      if (!is_watched()) check_captures(module, *named, is_called);  // or its owner has, or excludes it
+      if (is_called) passed |= kCopy;
+    }
     if ((passed & kCopy) != 0 || of_class == nullptr || is_built_in(of_class->type)) continue;
     if (const auto bytes = unnamed_bytes(object_of(module), *of_class); !bytes.empty()) {
       if (!named) named.emplace().add(*tree.modules[0].second);
       if ((passed & kBytes) == 0) check_bytes(module, bytes, *named);
       passed |= kBytes;
       if (i == 0 && !is_called && may_be_unfinished(tree, *of_class)) continue;
-      check_copy(module, *of_class, *named);
+      check_copy(module, *of_class, bytes, *named);
     }
     passed |= kCopy;
   }
@@ -148,17 +247,29 @@ bool is_on_stack(const void* address) {
 // made between its construction and its first use: an outside model is older, and a temporary is younger.
 class UseCheck final : public Observer {
  public:
-  UseCheck(const nn::Module& module, const Tensor& input) : module_(module), class_(find_class(module)) {
-    named_.add(module);
+  UseCheck(const Members& tree, const Tensor& input)
+      : module_(*tree.modules[0].second), class_(find_class(module_)) {
+    named_.add(module_);
     named_.add(input);
-    if (class_ != nullptr) bytes_ = unnamed_bytes(object_of(module), *class_);
+    for (size_t i = 0; i < tree.modules.size(); ++i) {
+      const nn::Module& module = *tree.modules[i].second;
+      const ModuleClass* const of_class = find_class(module, tree.classes[i]);
+      if (of_class == nullptr || is_built_in(of_class->type)) continue;
+      const auto bytes = unnamed_bytes(object_of(module), *of_class);
+      if (i == 0) has_room_ = !bytes.empty();
+      has_word(module, bytes, [&](const char* /*address*/, uintptr_t word) {
+        holders_.emplace(word, &module);
+        return false;
+      });
+    }
   }
 
   void module_called(const nn::Module& callee) {
     if (is_named(callee)) return;
     const ModuleState& state = state_of(callee);
-    if (!state.shared->is_looked_after && is_own(state.born, &callee) && !is_neighbour(callee))
-      note(describe(callee));
+    if (!state.shared->is_looked_after && is_own(state.born, &callee) && !is_neighbour(callee) &&
+        !named_.covers(callee))
+      note(module_, describe(callee));
     named_.add(callee);
   }
 
@@ -167,14 +278,16 @@ class UseCheck final : public Observer {
       const Tensor& tensor = *input.tensor;
       if (!tensor.defined() || !state_of(tensor).node || !tensor.is_leaf() || is_named(tensor)) continue;
       const uint64_t born = state_of(tensor).node->sequence;
-      if (is_own(born, &tensor) || (born < first_used_ && is_held(tensor)))
-        note(describe(tensor.requires_grad() ? "parameter" : "buffer or frozen parameter", tensor));
+      const auto holder = holders_.find(reinterpret_cast<uintptr_t>(&state_of(tensor)));
+      const bool is_held = born < first_used_ && holder != holders_.end();
+      if (is_held || is_own(born, &tensor))
+        note(is_held ? *holder->second : module_,
+             describe(tensor.requires_grad() ? "parameter" : "buffer or frozen parameter", tensor));
     }
   }
 
   void finish() const {
-    const bool has_room = class_ == nullptr || !bytes_.empty();
-    if (!unlisted_.empty() && has_room && named_.is_complete) fail_unlisted(module_, unlisted_);
+    if (owner_ != nullptr && named_.is_complete) fail_unlisted(*owner_, unlisted_);
   }
 
  private:
@@ -203,22 +316,28 @@ class UseCheck final : public Observer {
                     [&](const char* /*address*/, uintptr_t word) { return word == end; });
   }
 
-  bool is_held(const Tensor& tensor) const {
-    const auto state = reinterpret_cast<uintptr_t>(&state_of(tensor));
-    return has_word(module_, bytes_, [&](const char* /*address*/, uintptr_t word) { return word == state; });
-  }
-
-  void note(std::string what) {
-    if (unlisted_.empty()) unlisted_ = std::move(what);
+  void note(const nn::Module& owner, std::string what) {
+    if (owner_ != nullptr || (&owner == &module_ && !has_room_)) return;
+    owner_ = &owner;
+    unlisted_ = std::move(what);
   }
 
   const nn::Module& module_;
   const ModuleClass* class_;
   uint64_t first_used_ = std::min(state_of(module_).first_used.load(), graph_time());
-  std::vector<Stretch> bytes_;
+  bool has_room_ = true;                                      // for a member that is not named
+  std::unordered_map<uintptr_t, const nn::Module*> holders_;  // of each word in such room, at any depth
   Named named_;
+  const nn::Module* owner_ = nullptr;
   std::string unlisted_;
 };
+
+// Whether this is within the first call of a class of the user's.
+bool is_watched() {
+  for (const Observer* each = observer; each != nullptr; each = each->outer())
+    if (typeid(*each) == typeid(UseCheck)) return true;
+  return false;
+}
 
 }  // namespace
 
@@ -240,12 +359,13 @@ void run_checking_members(const nn::Module& module, const Tensor& input, Functio
   if (has_passed_first_call(module)) return body();
   const Check check = call_check_of(module);
   const Members tree = list_tree(module);
+  check_captured_this(tree);
   check_holdings(tree, true);
   note_use(tree);
   if (is_built_in(typeid(module))) {
     body();
   } else {
-    UseCheck uses(module, input);
+    UseCheck uses(tree, input);
     body();
     uses.finish();
   }
