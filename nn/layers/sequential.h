@@ -16,7 +16,7 @@ class Sequential : public Layer {
     (append(std::forward<Layers>(layers)), ...);
   }
 
-  /// Adds a layer at the end. Throws while this has a copy, which would grow too.
+  /// Adds a layer at the end. Other copies of this Sequential can then no longer be used.
   template <detail::AnyLayer L>
   Sequential& append(L&& layer) {
     return append(detail::to_heap(std::forward<L>(layer)));

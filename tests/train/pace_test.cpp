@@ -165,6 +165,11 @@ TEST_CASE("a schedule that seems to count batches is refused, unless its pace is
     CHECK_FALSE(run.model.weight.grad().defined());
     options.schedule_every = train::Every::Step;
     CHECK(run.fit(options) == by_hand(make, 0, 80));
+
+    Run by_epochs(1);
+    options = {.epochs = 10, .schedule = make(by_epochs.optimizer), .schedule_every = train::Every::Epoch};
+    by_epochs.fit(options);
+    CHECK(options.schedule->last_epoch() == 10);
   }
 }
 

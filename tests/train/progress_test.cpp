@@ -68,7 +68,8 @@ TEST_CASE("fit prints a line for each epoch, and says when it resumes") {
 
 TEST_CASE("fit warns once of a weight that no module lists") {
   const Outcome outcome = in_child([] {
-    nn::Sequential model(nn::Linear(1, 1), nn::Lambda(nn::Linear(1, 1)));
+    nn::Linear outside(1, 1);
+    nn::Sequential model(nn::Linear(1, 1), nn::Lambda([&](const Tensor& x) { return outside(x); }));
     optim::SGD optimizer(model.parameters());
     data::DataLoader loader({ones({2, 1}), ones({2, 1})});
     train::fit(model, mse_loss, optimizer, loader);
