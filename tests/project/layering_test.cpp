@@ -76,7 +76,8 @@ TEST_CASE("a header's path tells whether users reach it") {
   const std::set<std::string> reached = reached_headers();
   for (const auto& [folder, layer] : kLayers)
     for (const fs::directory_entry& entry : fs::recursive_directory_iterator(folder))
-      if (const fs::path& file = entry.path(); file.extension() == ".h") CHECK_MESSAGE(reached.contains(file) != is_private(file), file);
+      if (const fs::path& file = entry.path(); file.extension() == ".h")
+        CHECK_MESSAGE(reached.contains(file) != is_private(file), file);
 }
 
 TEST_CASE("public headers include no other library and no heavy standard header") {
