@@ -220,7 +220,10 @@ class Lineage final : public RefCounted {
     }
     auto oldest = copies_.begin();
     auto newest = copies_.rbegin();
-    for (size_t i = 0; i < kWatchedAtEachEnd; ++i) chosen.insert(chosen.end(), {&*oldest++, &*newest++});
+    for (size_t i = 0; i < kWatchedAtEachEnd; ++i) {
+      chosen.push_back(&*oldest++);
+      chosen.push_back(&*newest++);
+    }
     return chosen;
   }
 
