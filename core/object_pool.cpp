@@ -9,7 +9,7 @@ namespace {
 
 constexpr size_t kGranule = 64;
 constexpr size_t kSizeClasses = 8;
-constexpr size_t kBytesKeptPerClass = size_t{1} << 20;
+constexpr size_t kBytesKeptPerClass = size_t{8} << 20;  // enough for a graph of 30,000 ops
 
 struct FreeObject {
   FreeObject* next;

@@ -75,18 +75,24 @@ void Engine::discover(const Goals* goals) {
 // Of the nodes that are ready, leaves go first and then the newest, which frees memory soonest.
 void Engine::schedule() {
   std::priority_queue<std::pair<uint64_t, size_t>> ready;
-  const auto make_ready = [&](size_t index) {
-    const Node& node = *tasks_[index].node;
-    ready.emplace(node.is_leaf() ? UINT64_MAX : node.sequence, index);
-  };
+  std::vector<size_t> fresh;  // those that have just become ready
   for (size_t index = 0; index < tasks_.size(); ++index)
-    if (tasks_[index].consumers == 0) make_ready(index);
+    if (tasks_[index].consumers == 0) fresh.push_back(index);
   order_.reserve(tasks_.size());
-  while (!ready.empty()) {
-    order_.push_back(ready.top().second);
-    ready.pop();
+  while (!fresh.empty() || !ready.empty()) {
+    if (fresh.size() == 1 && ready.empty()) {  // as all along a chain of ops
+      order_.push_back(fresh[0]);
+    } else {
+      for (const size_t index : fresh) {
+        const Node& node = *tasks_[index].node;
+        ready.emplace(node.is_leaf() ? UINT64_MAX : node.sequence, index);
+      }
+      order_.push_back(ready.top().second);
+      ready.pop();
+    }
+    fresh.clear();
     for (const size_t input : inputs_of(tasks_[order_.back()]))
-      if (input != kNoTask && --tasks_[input].consumers == 0) make_ready(input);
+      if (input != kNoTask && --tasks_[input].consumers == 0) fresh.push_back(input);
   }
 }
 
@@ -182,7 +188,7 @@ void Engine::pass_to_joint(const Task& task, Tensor grad) {
 void Engine::run_closure(const Task& task, std::span<Tensor> grads) {
   for (const size_t input : inputs_of(task)) {
     const bool is_wanted = input != kNoTask && (tasks_[input].is_goal || tasks_[input].leads_to_goal);
-    routes_.push_back({.sum = is_wanted ? &tasks_[input].grad : nullptr});
+    routes_.emplace_back().sum = is_wanted ? &tasks_[input].grad : nullptr;
   }
   if (task.node->role == Role::Shortcut)
     (may_skip_views(task) ? routes_.front() : routes_.back()).sum = nullptr;

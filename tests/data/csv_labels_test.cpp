@@ -1,6 +1,8 @@
 // What in a table is a class, and what is no example.
 #include <gradus/data/data.h>
 
+#include <algorithm>
+
 #include "support/files.h"
 #include "support/tensors.h"
 

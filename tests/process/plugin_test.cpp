@@ -2,6 +2,8 @@
 
 #include <dlfcn.h>
 
+#include <cmath>
+
 #include "support/testing.h"
 
 namespace gradus::testing {

@@ -10,13 +10,13 @@
 #include <limits>
 #include <utility>
 
-// Highway's pragma stands last, or GCC 14 and later lose the namespace that follows it.
+// Highway's pragmas stand last, since GCC 14 and later lose what follows one in a macro.
 #define GRADUS_SIMD_BEGIN                         \
   namespace gradus::kernels::cpu::HWY_NAMESPACE { \
   HWY_BEFORE_NAMESPACE();
-#define GRADUS_SIMD_END  \
-  HWY_AFTER_NAMESPACE(); \
-  }
+#define GRADUS_SIMD_END \
+  }                     \
+  HWY_AFTER_NAMESPACE();
 
 /// For a short loop over registers.
 #define GRADUS_UNROLL _Pragma("GCC unroll 16")
