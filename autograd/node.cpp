@@ -33,20 +33,6 @@ Port::Port(JointNode& joint, size_t output, const Array& result) : Node(joint.na
   set_input(*this, edges[0], joint);
 }
 
-void set_input(Node& node, Edge& edge, Node& input) {
-  edge.node = Ref<Node>::share(input);
-  // The input may come from a thread that has counted further.
-  if (input.sequence >= node.sequence) last_sequence = node.sequence = input.sequence + 1;
-
-  // Only a thread's first op on a node can write, so threads that share one do not fight over it. Most
-  // nodes are used at once: they get the lowest value there can be, which needs no locked instruction.
-  uint64_t first = input.first_use.load(std::memory_order_relaxed);
-  if (first <= node.sequence) return;
-  if (node.sequence - input.sequence < 16)
-    return input.first_use.store(input.sequence + 1, std::memory_order_relaxed);
-  while (node.sequence < first && !input.first_use.compare_exchange_weak(first, node.sequence)) continue;
-}
-
 Node::~Node() { delete sink(); }
 
 void Node::release_saved_values() {

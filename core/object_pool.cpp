@@ -1,6 +1,7 @@
 #include <gradus/core/object_pool.h>
 
 #include <array>
+#include <cstdint>
 #include <new>
 #include <utility>
 
@@ -51,7 +52,12 @@ void* pool_allocate(size_t bytes) {
   FreeList& list = free_lists[size_class];
   if (list.head == nullptr) return allocate_fresh(size_class);
   ++list.room;
-  return std::exchange(list.head, list.head->next);
+  FreeObject* const object = std::exchange(list.head, list.head->next);
+  // A long graph outgrows the cache, and its objects lie in no order that the hardware could guess.
+  for (size_t line = 0; line <= size_class; ++line)
+    __builtin_prefetch(
+        reinterpret_cast<const void*>(reinterpret_cast<uintptr_t>(list.head) + line * kGranule), 1);
+  return object;
 }
 
 void pool_free(void* object, size_t bytes) noexcept {

@@ -13,6 +13,14 @@ namespace gradus {
 namespace detail {
 namespace {
 
+constexpr size_t kNodesInCache = 2000;  // with their saved values, in a second-level cache
+
+template <class T>
+void prefetch(const T* object) {
+  for (uintptr_t offset = 0; offset < sizeof(T); offset += 64)
+    __builtin_prefetch(reinterpret_cast<const void*>(reinterpret_cast<uintptr_t>(object) + offset));
+}
+
 Tensor checked_seed(const char* caller, const Tensor& output, const Tensor& seed) {
   const Array& values = array_of(output, caller);
   GRADUS_CHECK(output.requires_grad(),
@@ -51,13 +59,14 @@ size_t Engine::task_of(Node& node) {
 }
 
 std::span<const size_t> Engine::inputs_of(const Task& task) const {
-  return std::span(edge_tasks_).subspan(task.first_edge, task.node->edges.size());
+  return std::span(edge_tasks_).subspan(task.first_edge, task.edges);
 }
 
 // With no goals, it finds the whole graph.
 void Engine::discover(const Goals* goals) {
   for (size_t next = 0; next < tasks_.size(); ++next) {
     tasks_[next].first_edge = edge_tasks_.size();
+    tasks_[next].edges = tasks_[next].node->edges.size();
     for (const Edge& edge : tasks_[next].node->edges) {
       if (!edge.node || (goals != nullptr && !goals->may_need(*edge.node))) {
         edge_tasks_.push_back(kNoTask);
@@ -99,7 +108,7 @@ void Engine::schedule() {
 void Engine::run_into_leaves() {
   discover(nullptr);
   schedule();
-  for (Task& task : tasks_) (task.node->is_leaf() ? task.is_goal : task.leads_to_goal) = true;
+  for (Task& task : tasks_) (task.edges == 0 ? task.is_goal : task.leads_to_goal) = true;
   run_announced([this] { run_tasks(true); });
 }
 
@@ -141,8 +150,21 @@ std::vector<Tensor> Engine::run_for(std::span<const Tensor> inputs, bool allow_u
   return gradients;
 }
 
+// Each of these reads what the one below it has fetched.
+void Engine::prefetch_after(size_t step) const {
+  const auto ahead = [&](size_t steps) {
+    return tasks_[order_[std::min(step + steps, order_.size() - 1)]].node;
+  };
+  for (const Edge& edge : ahead(2)->edges)
+    if (edge.saved.values.defined()) prefetch(&array_of(edge.saved.values));
+  prefetch(ahead(4)->edges.data());
+  prefetch(ahead(8));
+}
+
 void Engine::run_tasks(bool into_sinks) {
-  for (const size_t index : order_) {
+  for (size_t step = 0; step < order_.size(); ++step) {
+    if (order_.size() > kNodesInCache) prefetch_after(step);
+    const size_t index = order_[step];
     Task& task = tasks_[index];
     if (task.node->role == Role::Joint) {
       if (auto grads = joint_grads_.extract(index)) run_closure(task, grads.mapped());

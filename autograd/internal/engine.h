@@ -31,6 +31,7 @@ class Engine {
     Node* node = nullptr;
     Tensor grad{};          ///< the sum so far
     size_t first_edge = 0;  ///< in `edge_tasks_`
+    size_t edges = 0;
     size_t consumers = 0;
     bool is_goal = false;
     bool leads_to_goal = false;
@@ -40,6 +41,7 @@ class Engine {
   std::span<const size_t> inputs_of(const Task& task) const;
   void discover(const Goals* goals);
   void schedule();
+  void prefetch_after(size_t step) const;
   void run_tasks(bool into_sinks);
   bool may_skip_views(const Task& task) const;
   void pass_to_joint(const Task& task, Tensor grad);

@@ -62,10 +62,6 @@ void write_stripes(const TemporaryFolder& folder, const std::string& split, int6
   write_idx(folder / (split + "-labels-idx1-ubyte"), labels);
 }
 
-TEST_CASE("pendulums finds the lengths" * doctest::test_suite("heavy")) {
-  CHECK(figure(run("pendulums --pendulums 4 --time-steps 400 --steps 50"), "in length ") < 0.05);
-}
-
 }  // namespace
 
 TEST_CASE("the autograd tour prints its derivatives") {
@@ -93,6 +89,11 @@ TEST_CASE("the pretrained example fine-tunes on a folder, and then tells its cla
   }
   check_contains(run("pretrained --image x --weights tests/io/fixtures/weights.pt", false),
                  "it is a Python pickle");
+}
+
+TEST_CASE("pendulums finds the lengths" * doctest::test_suite("heavy")) {
+  CHECK(figure(run("pendulums --pendulums 4 --time-steps 600 --steps 100" + on_device()), "in length ") <
+        0.05);
 }
 
 TEST_CASE("the custom op passes gradcheck") {

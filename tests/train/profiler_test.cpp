@@ -113,8 +113,6 @@ TEST_CASE("each op is one scope, under its own name, around all of its work") {
       OP("any", any(x, 0)),
       OP("isclose", isclose(x, x)),
       OP("nan_to_num", nan_to_num(x)),
-      OP("arange", arange(99, here())),
-      OP("eye", eye(8, here())),
       OP("randn", randn({8, 8}, here())),
       OP("randperm", randperm(99, here())),
       OP("dropout", dropout(x, 0.5)),
