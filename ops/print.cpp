@@ -34,7 +34,8 @@ Cells float_cells(const std::vector<double>& values) {
   };
   const auto digits_needed = [&](double value) {
     const std::string full = text(value, 4);
-    return full.find_last_not_of('0', std::min(full.find('e'), full.size()) - 1) - full.find('.');
+    const std::string mantissa(full.begin(), std::ranges::find(full, 'e'));
+    return mantissa.find_last_not_of('0') - mantissa.find_last_of('.');
   };
   size_t digits = 0;
   for (const double value : values)
