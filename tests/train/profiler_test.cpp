@@ -224,7 +224,7 @@ TEST_CASE("a user's op gets its own work, and with a scope that of the ops it ca
   }();
   sum(y).backward();  // which copies the gradient into the leaf
 
-  CHECK(calls_of(profiler.ops()) == "clone 1/0 empty_like 2/0 plain 1/0 scoped 1/1 sum 1/1");
+  CHECK(calls_of(profiler.ops()) == "clone 1/0 plain 1/0 scoped 1/1 sum 1/1");
   CHECK(seconds_of(profiler, "plain") >= plain_work);
   CHECK(seconds_of(profiler, "scoped") >= scoped_work);
   double in_rows = 0;
