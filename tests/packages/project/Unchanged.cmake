@@ -31,6 +31,8 @@ function(check_that_gradus_kept_to_itself)
 
   foreach(property INTERFACE_COMPILE_DEFINITIONS INTERFACE_COMPILE_OPTIONS INTERFACE_LINK_OPTIONS)
     get_target_property(flags gradus::gradus ${property})
+    # Plugins need these two, and they change no code.
+    list(REMOVE_ITEM flags "-Wl,-z,nodelete" "-Wl,--export-dynamic-symbol=_Z*6gradus*")
     if(flags)
       message(FATAL_ERROR "Gradus passes flags on to its users: ${flags}")
     endif()
