@@ -86,7 +86,8 @@ TEST_CASE("each write gives the values and gradients of its op out of place") {
     return stack(grad(sum(sin(y) + source * other), {source, other}));
   };
   for (const auto& [name, in_place, plain] : writes) {
-    INFO(std::string(name));
+    const std::string op = name;  // Clang 14 cannot capture a binding
+    INFO(op);
     for (const bool is_view : {false, true}) {
       const Tensor x = is_view ? stack({source, source}, 2).select(2, 1) : source * 1;
       CHECK(in_place(x, other).is_same(x));

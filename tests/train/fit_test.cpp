@@ -276,7 +276,7 @@ TEST_CASE(
   fit(optim::SGD({net.head.weight, temperature}));
   CHECK(temperature.item<double>() != 1);
   CHECK(is_identical(net.body.weight, before.at("body.weight")));
-  for (Tensor parameter : net.head.parameters()) parameter.requires_grad_(false);
+  for (const Tensor& parameter : net.head.parameters()) parameter.requires_grad_(false);
   fit(early);
   CHECK_FALSE(equal(net.body.weight, before.at("body.weight")));
 }
