@@ -22,12 +22,11 @@ class Beacon {
   ~Beacon() { signal_ = 0; }
 
   /// What the first word of a living one at `address` holds.
-  static uintptr_t signal_at(const void* address) {
-    return reinterpret_cast<uintptr_t>(address) ^ 0x9e3779b97f4a7c15;
-  }
+  static uintptr_t signal_at(uintptr_t address) { return address ^ 0x9e3779b97f4a7c15; }
 
  private:
-  std::atomic<uintptr_t> signal_ = signal_at(this);  // atomic, or the destructor's store would be dropped
+  // Atomic, or the destructor's store would be dropped.
+  std::atomic<uintptr_t> signal_ = signal_at(reinterpret_cast<uintptr_t>(this));
 
  public:
   const nn::Module* const module = nullptr;

@@ -105,7 +105,7 @@ class Named {
 
 void check_bytes(const nn::Module& module, const std::vector<Stretch>& bytes, const Named& named) {
   has_word(module, bytes, [&](const char* address, uintptr_t word) {
-    if (word != Beacon::signal_at(address)) return false;
+    if (word != Beacon::signal_at(reinterpret_cast<uintptr_t>(address))) return false;
     named.check(module, reinterpret_cast<const Beacon*>(address)->module);
     named.check(module, reinterpret_cast<const Beacon*>(address)->buffer);
     return false;
@@ -145,7 +145,7 @@ std::vector<Suspect> find_suspects(const nn::Module& module, const std::vector<S
           fail_unlisted(module, describe("parameter", tensor));
       };
       suspects.push_back({[state] { return state->owners(); }, check});
-    } else if (first != 0 && peek(word + kWord) == Beacon::signal_at(static_cast<char*>(target) + kWord)) {
+    } else if (first != 0 && peek(word + kWord) == Beacon::signal_at(word + kWord)) {
       // A shared_ptr's second word points to its count, which follows a virtual table.
       const uintptr_t count = peek(reinterpret_cast<uintptr_t>(address) + kWord) + kWord;
       const auto* const beacon = reinterpret_cast<const Beacon*>(static_cast<char*>(target) + kWord);
