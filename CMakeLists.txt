@@ -20,8 +20,8 @@ gradus_link_headers(gradus.h ${gradus_folders})
 add_library(gradus)
 add_library(gradus::gradus ALIAS gradus)
 foreach(folder IN LISTS gradus_folders)
-  if(folder STREQUAL "kernels") # whose subfolders are the back ends, which have rules of their own
-    file(GLOB sources CONFIGURE_DEPENDS ${folder}/*.cpp)
+  if(folder STREQUAL "kernels") # whose back ends have rules of their own
+    file(GLOB sources CONFIGURE_DEPENDS kernels/*.cpp kernels/fuse/*.cpp)
   else()
     file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${folder}/*.cpp)
   endif()

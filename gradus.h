@@ -2,6 +2,7 @@
 #pragma once
 
 #include <gradus/autograd/dot.h>
+#include <gradus/autograd/fuse.h>
 #include <gradus/core/cuda.h>
 #include <gradus/core/memory.h>
 #include <gradus/core/threads.h>

@@ -31,6 +31,8 @@ class Observer {
   /// Whether a write to `target` must show as its op out of place, while the old values are there, and a
   /// copy.
   virtual bool needs_old_values(const Tensor& /*target*/) const { return false; }
+  /// Whether it measures how long ops take.
+  virtual bool takes_times() const { return false; }
 
   Observer* outer() const { return outer_; }
 

@@ -50,7 +50,7 @@ bool detail::holds_memory_alone(const Tensor& tensor) {
   // A view holds its base, though nothing else may reach that.
   const Ref<TensorState>& base = state.base ? state.base : state.original;
   const bool has_idle_base = base && base->has_one_owner() && &base->array.storage() == &storage;
-  return state.has_one_owner() && storage.owners() == 1 + int64_t{has_idle_base} && !storage.is_borrowed() &&
+  return state.has_one_owner() && storage.holders() == 1 + int64_t{has_idle_base} && !storage.is_borrowed() &&
          state.array.is_dense();
 }
 

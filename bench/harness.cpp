@@ -11,8 +11,16 @@ namespace {
 
 gradus::Device chosen_device;
 std::optional<int64_t> chosen_batch;
+std::vector<int64_t> chosen_sizes;
+bool fuses = true;
 
-void wait_for_device() {
+void run_to_the_end(const Step& step) {
+  if (fuses) {
+    const gradus::Fuse fuse;
+    step();
+  } else {
+    step();
+  }
   if (chosen_device.is_cuda()) gradus::cuda::synchronize(chosen_device);
 }
 
@@ -24,36 +32,47 @@ const Step& warm_step(const std::string& name, const std::function<Step()>& prep
   step = nullptr;
   gradus::manual_seed(0);
   step = prepare();
-  step();
-  step();
-  wait_for_device();
+  run_to_the_end(step);
+  run_to_the_end(step);
   prepared = name;
   return step;
 }
 
 double seconds_of(const Step& step) {
   const auto start = std::chrono::steady_clock::now();
-  step();
-  wait_for_device();
+  run_to_the_end(step);
   return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
 }
 
 void print_help() {
-  std::puts("bench [--device=cpu|cuda] [--batch=N], where the batch is that of the passes/ benchmarks, and:");
+  std::puts(
+      "bench [--device=cpu|cuda]\n"
+      "      [--batch=N]       of the passes/ benchmarks\n"
+      "      [--sizes=N,N...]  of a field/ benchmark, in the order of its function\n"
+      "      [--no-fuse]       runs each step outside a Fuse scope");
   benchmark::PrintDefaultHelp();
 }
 
+std::vector<int64_t> numbers_in(std::string_view flag) {
+  std::vector<int64_t> numbers;
+  for (size_t at = flag.find('='); at != std::string_view::npos; at = flag.find(',', at + 1))
+    numbers.push_back(std::atoll(flag.substr(at + 1).data()));
+  return numbers;
+}
+
 bool read_flag(std::string_view flag) {
+  if (flag.starts_with("--batch=")) return (chosen_batch = numbers_in(flag)[0]) > 0;
+  if (flag.starts_with("--sizes=")) return std::ranges::min(chosen_sizes = numbers_in(flag)) > 0;
   if (flag == "--device=cuda") chosen_device = gradus::Device::cuda();
-  if (flag.starts_with("--batch=")) chosen_batch = std::atoll(flag.substr(flag.find('=') + 1).data());
-  return flag == "--device=cpu" || flag == "--device=cuda" ||
-         (flag.starts_with("--batch=") && chosen_batch > 0);
+  if (flag == "--no-fuse") fuses = false;
+  return flag == "--device=cpu" || flag == "--device=cuda" || flag == "--no-fuse";
 }
 
 }  // namespace
 
 gradus::Device device() { return chosen_device; }
 int64_t batch_size(int64_t usual) { return chosen_batch.value_or(usual); }
+int64_t size(size_t position, int64_t usual) { return position < chosen_sizes.size() ? chosen_sizes[position] : usual; }
 
 void add(const std::string& name, Work work, std::function<Step()> prepare) {
   const auto run = [name, work, prepare = std::move(prepare)](benchmark::State& state) {
@@ -77,6 +96,7 @@ int main(int argc, char** argv) try {
   argc = static_cast<int>(std::remove_if(argv + 1, argv + argc, bench::read_flag) - argv);
   if (benchmark::ReportUnrecognizedArguments(argc, argv)) return 2;
   bench::add_training_steps();
+  bench::add_field_steps();
   bench::add_forward_and_backward_passes();
   bench::add_kernels();
   bench::add_ceilings();

@@ -36,7 +36,29 @@ struct BasicBlock : nn::Layer {
   GRADUS_MEMBERS(body, skip)
 };
 
+Sequential two_convs(int64_t inputs, int64_t outputs) {
+  return {nn::Conv2d(inputs, outputs, 3, {.padding = 1}), nn::GroupNorm(8, outputs), nn::SiLU(),
+          nn::Conv2d(outputs, outputs, 3, {.padding = 1}), nn::GroupNorm(8, outputs), nn::SiLU()};
+}
+
+struct Unet : nn::Layer {
+  explicit Unet(int64_t width)
+      : down(two_convs(3, width)), middle(two_convs(width, 2 * width)), up(two_convs(3 * width, width)), head(width, 3, 1) {}
+
+  Tensor forward(const Tensor& x) override {
+    const Tensor skip = down(x);
+    const Tensor deep = interpolate(middle(avg_pool2d(skip, 2)), {.scale_factor = 2});
+    return head(up(cat({deep, skip}, 1)));
+  }
+
+  Sequential down, middle, up;
+  nn::Conv2d head;
+  GRADUS_MEMBERS(down, middle, up, head)
+};
+
 }  // namespace
+
+Sequential unet(int64_t width) { return Sequential(Unet(width)); }
 
 Sequential mlp() { return classifier(784, 256, 128, 10); }
 

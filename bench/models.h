@@ -19,5 +19,17 @@ Sequential vgg_a();
 /// Four blocks of width 128, on 128 tokens of 256 kinds.
 Sequential gpt();
 Sequential char_lstm();
+/// One level down and up again, with group norm.
+Sequential unet(int64_t width);
+
+struct LlamaSizes {
+  int64_t vocabulary;
+  int64_t length;
+  int64_t width;
+  int64_t depth;
+  int64_t cached = 0;  ///< the tokens that come before
+};
+
+Sequential llama(const LlamaSizes& sizes);
 
 }  // namespace bench

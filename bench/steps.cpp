@@ -19,8 +19,6 @@ Step trainer(Sequential model, const Options& options, const Tensor& x, const Te
   };
 }
 
-Tensor integers(int64_t limit, const Shape& shape) { return randint(0, limit, shape, {.device = device()}); }
-
 Step with_adam(const Sequential& model, const Shape& input, int64_t classes) {
   return trainer<optim::Adam>(model, optim::AdamOptions{.lr = 1e-4}, noise(input),
                               integers(classes, input[0]));

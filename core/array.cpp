@@ -45,7 +45,6 @@ Dims channels_last(int64_t rank) {
 
 Array::Array(Ref<Storage> storage, const Shape& shape, DType dtype)
     : storage_(std::move(storage)),
-      data_(storage_->data()),
       numel_(checked_numel(shape)),
       dtype_(dtype),
       shape_(shape),
@@ -53,7 +52,6 @@ Array::Array(Ref<Storage> storage, const Shape& shape, DType dtype)
 
 Array::Array(Ref<Storage> storage, const Shape& shape, const Strides& strides, DType dtype)
     : storage_(std::move(storage)),
-      data_(storage_->data()),
       numel_(checked_numel(shape)),
       dtype_(dtype),
       contiguous_(numel_ == 0 || is_row_major(shape, strides)),
@@ -80,11 +78,19 @@ int64_t Array::spanned_bytes() const {
   return (last + 1) * element_size(dtype_);
 }
 
+// In bytes. There is none between arrays that cannot meet.
+std::optional<int64_t> Array::distance_to(const Array& other) const {
+  if (storage_.get() == other.storage_.get()) return other.offset_ - offset_;
+  // Only from_blob gives one memory two storages.
+  if (!storage_->is_exposed() || !other.storage_->is_exposed() || device() != other.device())
+    return std::nullopt;
+  return reinterpret_cast<intptr_t>(other.data()) - reinterpret_cast<intptr_t>(data());
+}
+
 bool Array::may_overlap(const Array& other) const {
-  if (numel_ == 0 || other.numel_ == 0 || device() != other.device()) return false;
-  // By address, not by storage: two calls of from_blob can view the same memory.
-  const auto distance = reinterpret_cast<intptr_t>(other.data_) - reinterpret_cast<intptr_t>(data_);
-  return distance < spanned_bytes() && -distance < other.spanned_bytes();
+  if (numel_ == 0 || other.numel_ == 0) return false;
+  const std::optional<int64_t> distance = distance_to(other);
+  return distance && *distance < spanned_bytes() && -*distance < other.spanned_bytes();
 }
 
 Dims Array::memory_order() const {
@@ -101,7 +107,7 @@ Dims Array::memory_order() const {
 
 Array Array::view(const Shape& shape, const Strides& strides, int64_t offset) const {
   Array result(storage_, shape, strides, dtype_);
-  result.data_ = result.numel_ == 0 ? data_ : data_ + offset * element_size(dtype_);
+  result.offset_ = result.numel_ == 0 ? offset_ : offset_ + offset * element_size(dtype_);
   return result;
 }
 

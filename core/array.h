@@ -21,7 +21,6 @@ class Array {
   /// Views the start of `storage` with the shape and strides of `model`.
   Array(Ref<Storage> storage, const Array& model, DType dtype)
       : storage_(std::move(storage)),
-        data_(storage_->data()),
         numel_(model.numel_),
         dtype_(dtype),
         contiguous_(model.contiguous_),
@@ -39,11 +38,18 @@ class Array {
   int64_t stride(int64_t dim) const { return strides_.begin()[dim]; }
   int64_t numel() const { return numel_; }
 
-  /// The first element, or null for an undefined array.
+  /// The first element, or null for an undefined array. It waits as `Storage::data` does.
   template <class T = std::byte>
   T* data() const {
-    return reinterpret_cast<T*>(data_);
+    return defined() ? reinterpret_cast<T*>(storage_->data() + offset_) : nullptr;
   }
+
+  /// The bytes in the storage before the first element.
+  int64_t offset() const { return offset_; }
+  /// Whether this and `other` have their first element in one place.
+  bool starts_with(const Array& other) const { return distance_to(other) == 0; }
+  /// Makes this the same view of another storage.
+  void move_to(Ref<Storage> storage) { storage_ = std::move(storage); }
 
   /// Whether the elements lie in row-major order without gaps.
   bool is_contiguous() const { return contiguous_; }
@@ -76,9 +82,10 @@ class Array {
 
  private:
   int64_t spanned_bytes() const;
+  std::optional<int64_t> distance_to(const Array& other) const;
 
   Ref<Storage> storage_;
-  std::byte* data_ = nullptr;
+  int64_t offset_ = 0;
   int64_t numel_ = 0;
   DType dtype_ = DType::Float32;
   bool contiguous_ = true;

@@ -25,11 +25,16 @@ class RefCounted {
 
   bool has_one_owner() const { return owners_.load(std::memory_order_acquire) == 1; }
   int64_t owners() const { return owners_.load(std::memory_order_acquire); }
-  void add_owner() { owners_.fetch_add(1, std::memory_order_relaxed); }
+  void add_owner() { add_owners(1); }
 
   void drop_owner() noexcept {
     // A sole owner races with nobody, and so skips the locked instruction.
     if (has_one_owner() || owners_.fetch_sub(1, std::memory_order_acq_rel) == 1) destroy();
+  }
+
+ protected:
+  void add_owners(int64_t count, std::memory_order order = std::memory_order_relaxed) {
+    owners_.fetch_add(count, order);
   }
 
  private:

@@ -9,12 +9,17 @@ namespace gradus::detail {
 class Storage : public RefCounted {
  public:
   Storage(void* data, size_t bytes, Device device)
-      : data_(static_cast<std::byte*>(data)), bytes_(bytes), device_(device) {}
+      : device_(device), data_(static_cast<std::byte*>(data)), bytes_(bytes) {}
   ~Storage() override {
     if (RefCounted* const tie = stand_in_tie_.load(std::memory_order_relaxed)) tie->drop_owner();
   }
 
-  std::byte* data() const { return data_; }
+  /// The bytes, once every command that is queued to write them has run.
+  std::byte* data() {
+    if (is_late()) [[unlikely]]
+      catch_up();
+    return data_;
+  }
   size_t bytes() const { return bytes_; }
   Device device() const { return device_; }
 
@@ -24,8 +29,14 @@ class Storage : public RefCounted {
   /// Whether a user may hold its address.
   bool is_exposed() const { return is_exposed_.load(std::memory_order_relaxed) || is_borrowed(); }
   void expose() {
+    settle();
     if (!is_exposed()) is_exposed_.store(true, std::memory_order_relaxed);
   }
+
+  /// How many owners it has, but for queues.
+  int64_t holders() const { return owners() % kClaim; }
+  /// Runs every queued command that uses the bytes, so that the caller may write them.
+  void settle();
 
   /// What this shares with each copy that stands in for a view of it, so that each can tell whether any
   /// other lives.
@@ -39,10 +50,50 @@ class Storage : public RefCounted {
   uint64_t version() const { return version_.load(std::memory_order_relaxed); }
   void bump_version() { version_.fetch_add(1, std::memory_order_relaxed); }
 
+  // The rest serves kernels/fuse/. A queue claims each storage that its commands use, and so keeps it alive.
+
+  int64_t claims() const { return owners() / kClaim; }
+  void claim() { add_owners(kClaim); }
+  void release_claim() noexcept {
+    add_owners(1 - kClaim, std::memory_order_release);
+    drop_owner();
+  }
+
+  /// How many of those queues will write to it.
+  int64_t writers() const { return delays_.load(std::memory_order_acquire) / kWriter; }
+  void add_writer() { delays_.fetch_add(kWriter, std::memory_order_relaxed); }
+  void remove_writer() { delays_.fetch_sub(kWriter, std::memory_order_release); }
+
+  /// Whether `data` has anything to do.
+  bool is_late() const { return delays_.load(std::memory_order_acquire) != 0; }
+  bool has_memory() const { return (delays_.load(std::memory_order_acquire) & kNoMemory) == 0; }
+  /// The bytes as they are now. A `late_host_storage` gets its memory here.
+  std::byte* memory();
+
+  /// A write has failed, so `data` throws from now on.
+  void lose() { delays_.fetch_or(kLost, std::memory_order_relaxed); }
+  void check_not_lost() const;
+
+  uint32_t scope_of_birth = 0;  ///< which of its thread's `Fuse` scopes made it, if one did
+
+ protected:
+  /// One with no memory yet.
+  explicit Storage(size_t bytes) : data_(nullptr), bytes_(bytes), delays_(kNoMemory) {}
+  virtual void* take_memory() { return nullptr; }
+  void point_at(std::byte* data) { data_ = data; }
+
  private:
+  static constexpr int64_t kClaim = int64_t{1} << 40;
+  static constexpr uint32_t kNoMemory = 1;
+  static constexpr uint32_t kLost = 2;
+  static constexpr uint32_t kWriter = 4;
+
+  [[gnu::cold]] void catch_up();
+
+  Device device_;
   std::byte* data_;
   size_t bytes_;
-  Device device_;
+  std::atomic<uint32_t> delays_ = 0;
   std::atomic<bool> is_exposed_ = false;
   std::atomic<uint64_t> version_ = 0;
   std::atomic<RefCounted*> stand_in_tie_ = nullptr;
@@ -50,6 +101,12 @@ class Storage : public RefCounted {
 
 /// Uninitialised CPU memory.
 Ref<Storage> host_storage(size_t bytes);
+
+/// The same, but taken only when it is first needed.
+Ref<Storage> late_host_storage(size_t bytes);
+
+/// How a storage has the queues run: that of this thread, or with `of_all_threads` every one.
+extern std::atomic<void (*)(bool of_all_threads)> run_queues;
 
 /// Memory that the caller owns and keeps alive.
 Ref<Storage> borrowed_storage(void* data, size_t bytes, Device device);

@@ -1,4 +1,5 @@
 #include <gradus/kernels/arrays.h>
+#include <gradus/kernels/fuse/scope.h>
 
 namespace gradus::kernels {
 namespace {
@@ -32,7 +33,12 @@ Array filled(Array array, const Scalar& value) {
   return array;
 }
 
-void copy(const Array& from, const Array& to) { backend(to.device().is_cpu() ? from : to).copy(from, to); }
+void copy(const Array& from, const Array& to) {
+  if (from.device() == to.device()) return backend(to).copy(from, to);
+  to.storage().settle();  // a GPU's back end knows nothing of the CPU's queues
+  const fuse::Unqueued at_once;
+  backend(to.device().is_cpu() ? from : to).copy(from, to);
+}
 
 Array copied(const Array& from, Array to) {
   copy(from, to);

@@ -56,7 +56,7 @@ class DenseOutput {
   void commit() const;
 
  private:
-  bool is_copy() const { return buffer_.data() != target_.data(); }
+  bool is_copy() const { return target_.defined() && &buffer_.storage() != &target_.storage(); }
 
   Array target_;
   Array buffer_;

@@ -3,6 +3,7 @@
 #include <gradus/kernels/backend.h>
 #include <gradus/kernels/cpu/simd/targets.h>
 #include <gradus/kernels/cuda/runtime/devices.h>
+#include <gradus/kernels/fuse/scope.h>
 
 namespace gradus {
 namespace {
@@ -20,7 +21,8 @@ bool cuda::allows_tf32() { return tf32_is_allowed; }
 namespace kernels {
 
 Backend& backend(Device device) {
-  return device.is_cpu() ? cpu::current_backend() : cuda::backend_of(device);
+  if (!device.is_cpu()) return cuda::backend_of(device);
+  return fuse::is_in_use() ? fuse::queueing_backend() : cpu::current_backend();
 }
 
 void fail_index(const Indexing& indexing, int64_t index, int64_t size) {

@@ -38,4 +38,17 @@ Loop::Loop(const Shape& shape, std::span<const detail::Strides> strides) {
   for (size_t i = depth; i < found; ++i) levels[i] = {};
 }
 
+Sweep Loop::sweep(size_t array) const {
+  Sweep sweep;
+  size_t inner = depth;
+  for (; inner > 0; --inner) {
+    const Level& level = levels[inner - 1];
+    if (inner < depth && level.stride[array] * level.size != sweep.pitch) break;
+    sweep.steps *= level.size;
+    sweep.pitch = level.stride[array];
+  }
+  for (size_t i = 0; i < inner; ++i) sweep.span += (levels[i].size - 1) * levels[i].stride[array];
+  return sweep;
+}
+
 }  // namespace gradus::kernels

@@ -6,6 +6,14 @@
 
 namespace gradus::kernels {
 
+/// How a kernel's work moves through an array. It falls into `steps` equal parts, and part i stays within
+/// `span` elements from i * `pitch` on. The default says that any part may touch any element.
+struct Sweep {
+  int64_t steps = 1;
+  int64_t pitch = 0;
+  int64_t span = 1;
+};
+
 /// Nested loops that visit several strided arrays of one shape together. They follow the first
 /// array's memory, and dimensions that continue one another in every array are merged.
 struct Loop {
@@ -38,6 +46,9 @@ struct Loop {
     }
     return result;
   }
+
+  /// The finest Sweep that the loop makes through an array.
+  Sweep sweep(size_t array) const;
 
   std::array<Level, Shape::kMaxDims> levels;  ///< the innermost first; those past `depth` have size 1
   size_t depth = 0;

@@ -1,5 +1,6 @@
 // A pass has three steps, each a loop: find the nodes, put every node after all that use its
 // result, and run the closures in that order.
+#include <gradus/autograd/fuse.h>
 #include <gradus/autograd/grad.h>
 #include <gradus/autograd/internal/engine.h>
 #include <gradus/autograd/internal/grad_sink.h>
@@ -235,6 +236,7 @@ void Engine::run_closure(const Task& task, std::span<Tensor> grads) {
 void Tensor::backward(const BackwardOptions& options) const { backward(Tensor{}, options); }
 
 void Tensor::backward(const Tensor& gradient, const BackwardOptions& options) const {
+  const detail::FuseUnlessTimed fuse;
   detail::Engine("backward", {this, 1}, {&gradient, 1}, options).run_into_leaves();
 }
 
@@ -248,6 +250,7 @@ std::vector<Tensor> grad(const std::vector<Tensor>& outputs, const std::vector<T
   GRADUS_CHECK(options.grad_outputs.empty() || options.grad_outputs.size() == outputs.size(),
                "grad: there are {} outputs, but {} grad_outputs", outputs.size(),
                options.grad_outputs.size());
+  const detail::FuseUnlessTimed fuse;
   detail::Engine engine("grad", outputs, options.grad_outputs,
                         {.retain_graph = options.retain_graph, .create_graph = options.create_graph});
   return engine.run_for(inputs, options.allow_unused);

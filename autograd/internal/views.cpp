@@ -36,7 +36,7 @@ Ref<Node> node_of_window(const Array& view, const Tensor& base, auto closure) {
 
 Window::Window(const Array& view, const Array& base, const Dims& order)
     : order_(order), shape_(view.shape()), strides_(view.strides()) {
-  offset_ = view.numel() > 0 ? (view.data() - base.data()) / element_size(base.dtype()) : 0;
+  offset_ = view.numel() > 0 ? (view.offset() - base.offset()) / element_size(base.dtype()) : 0;
   if (base.permuted(order).is_contiguous() || view.numel() == 0) return;
 
   // The base has gaps or another order, so each distance is told in its indices first.

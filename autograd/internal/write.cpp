@@ -80,7 +80,7 @@ void note_write(const char* op, const Tensor& target, OpInputs sources) {
 void overwrite(const char* op, const Tensor& target, FunctionRef<Tensor()> compute) {
   TensorState& state = state_of(target, op);
   const Storage& old = state.array.storage();
-  const bool is_unseen = !state.base && old.has_one_owner() && !old.is_exposed();
+  const bool is_unseen = !state.base && old.holders() == 1 && !old.is_exposed();
   const Tensor result = compute();
   const Array& values = array_of(result);
   GRADUS_CHECK(values.shape() == state.array.shape(), "{}: the result {} does not fit the target {}", op,

@@ -69,6 +69,7 @@ MPI_Op op_of(ReduceOp op) {
 constexpr int64_t kPieceBytes = int64_t{1} << 30;
 
 void for_each_piece(const Array& values, const auto& start) {
+  values.storage().settle();
   for (int64_t offset = 0; offset < bytes_of(values); offset += kPieceBytes)
     start(values.data() + offset, static_cast<int>(std::min(kPieceBytes, bytes_of(values) - offset)));
 }
@@ -142,6 +143,7 @@ void Communicator::broadcast(const Array& values, int64_t source) {
 void Communicator::all_gather(const Array& own, const Array& all) {
   const Array rows = on_host(all);
   kernels::copy(own, rows.selected(0, rank_));
+  rows.storage().settle();
   if (bytes_of(own) > kPieceBytes) {
     for (int64_t source = 0; source < size_; ++source) broadcast(rows.selected(0, source), source);
   } else if (own.numel() > 0) {

@@ -174,6 +174,38 @@ void normalise(const Layout& layout, const T* x, const Affine<T>& norm, T* out) 
   });
 }
 
+// The same on channels-last arrays. Its positions are the pixels.
+template <class T>
+class NormalisePixels final : public Stage {
+ public:
+  NormalisePixels(const Array& x, const ChannelNorm& norm) : norm_(norm), layout_{x.size(1), x.numel() / x.size(1)} {
+    positions = layout_.rows;
+    elements = x.numel();
+  }
+
+  Sweep sweep(size_t array) const override {
+    return array == 0 || array == kOut ? Sweep{positions, layout_.channels, layout_.channels} : Sweep{};
+  }
+
+  void start() override { affine_.emplace(table_ = coefficients<T>(norm_), norm_.then_relu, dtype_of<T>()); }
+
+  void run(int64_t begin, int64_t end, Addresses arrays) override {
+    const auto* const x = reinterpret_cast<const T*>(arrays[0]);
+    auto* const out = reinterpret_cast<T*>(arrays[kOut]);
+    layout_.for_rows(begin, end - begin, [x, out, norm = *affine_](int64_t i, auto part, auto channel) GRADUS_INLINE {
+      store(norm.output(norm.half_distance(load(x + i, part), channel), channel), out + i, part);
+    });
+  }
+
+ private:
+  static constexpr size_t kOut = 5;  // after the norm's four vectors
+
+  const ChannelNorm& norm_;
+  ChannelColumns<T> layout_;
+  Array table_;
+  std::optional<Affine<T>> affine_;
+};
+
 // Adds each channel's sums of grad * normal and of grad.
 template <class T, class Layout>
 void add_gradient_sums(const Layout& layout, const T* grad, const T* x, const Affine<T>& norm,
@@ -229,6 +261,13 @@ void CpuBackend::batch_norm(const Array& x, const ChannelNorm& norm, const Array
               result->data<T>());
     result.commit();
   });
+}
+
+StageRef CpuBackend::batch_norm_stage(const Array& x, const ChannelNorm& norm, const Array& out) {
+  if (x.dtype() != compute_type(x.dtype()) || out.dtype() != x.dtype() || x.size(1) < 4 || !out.has_layout_of(x) ||
+      !x.permuted(detail::channels_last(x.dim())).is_contiguous())
+    return {};
+  return with_float_type(x.dtype(), [&]<class T>(T /*type*/) { return StageRef::make<NormalisePixels<T>>(x, norm); });
 }
 
 void CpuBackend::batch_norm_backward(const Array& grad, const Array& x, const ChannelNorm& norm,

@@ -114,7 +114,7 @@ void copy_block(const Block& from, const Block& to, int64_t rows, int64_t cols) 
             {to.data, to.dtype, to.col_stride, to.row_stride}, cols, rows);
 }
 
-Tiling::Tiling(const Loop& loop) : loop_(loop) {
+Tiling::Tiling(const Shape& shape, std::span<const detail::Strides> strides) : loop_(shape, strides) {
   constexpr int64_t kSide = 32;
   auto& levels = loop_.levels;
   // An array that crosses the innermost level is read in squares, along the level where it is dense.
@@ -125,14 +125,14 @@ Tiling::Tiling(const Loop& loop) : loop_(loop) {
       if (is_crossed) std::swap(levels[1], levels[level]);
     }
   }
-  const int64_t widest = is_crossed ? kMaxElements / std::min(levels[1].size, kSide) : kMaxElements;
-  cols_ = std::min(levels[0].size, widest);
+  if (!is_crossed) return;
+  cols_ = std::min(levels[0].size, kMaxElements / std::min(levels[1].size, kSide));
   rows_ = std::min(levels[1].size, kMaxElements / cols_);
   across_ = ceil_div(levels[0].size, cols_);
   down_ = ceil_div(levels[1].size, rows_);
 }
 
-Tiling::Tile Tiling::tile(int64_t index) const {
+Tiling::Tile Tiling::square(int64_t index) const {
   const auto& levels = loop_.levels;
   const int64_t col = index % across_ * cols_;
   const int64_t row = index / across_ % down_ * rows_;
@@ -140,6 +140,17 @@ Tiling::Tile Tiling::tile(int64_t index) const {
             loop_.offsets(index / across_ / down_, 2)};
   for (size_t array = 0; array < Loop::kMaxArrays; ++array)
     tile.offsets[array] += row * levels[1].stride[array] + col * levels[0].stride[array];
+  return tile;
+}
+
+Tiling::Tile Tiling::band(int64_t first, int64_t limit) const {
+  const int64_t width = along_rows().size;
+  const int64_t height = down_columns().size;
+  const int64_t row = first / width;
+  const int64_t col = first % width;
+  Tile tile{1, std::min(width - col, limit), loop_.offsets(row, 1)};
+  if (tile.cols == width) tile.rows = std::min(limit / width, height - (row < height ? row : row % height));
+  for (size_t array = 0; array < Loop::kMaxArrays; ++array) tile.offsets[array] += col * along_rows().stride[array];
   return tile;
 }
 

@@ -17,8 +17,12 @@ struct Block {
     return {reinterpret_cast<std::byte*>(data), dtype_of<T>(), cols, 1};
   }
 
+  static Block of(std::byte* first, DType dtype, int64_t offset, int64_t row_stride, int64_t col_stride) {
+    return {first + offset * element_size(dtype), dtype, row_stride, col_stride};
+  }
+
   static Block of(const Array& array, int64_t offset, int64_t row_stride, int64_t col_stride) {
-    return {array.data() + offset * element_size(array.dtype()), array.dtype(), row_stride, col_stride};
+    return of(array.data(), array.dtype(), offset, row_stride, col_stride);
   }
 };
 
@@ -32,11 +36,11 @@ void transpose(const T* from, int64_t from_stride, T* to, int64_t to_stride, int
              {reinterpret_cast<std::byte*>(to), dtype_of<T>(), 1, to_stride}, rows, cols);
 }
 
-/// Cuts the two innermost levels of a Loop into tiles that fit the first-level cache. A tile is
-/// as wide as may be, unless some array crosses the innermost level.
+/// Cuts the two innermost levels of a Loop into tiles. They follow the loop, and its positions are the
+/// elements. But if some array crosses the innermost level, each position is a square.
 class Tiling {
  public:
-  static constexpr int64_t kMaxElements = 1024;
+  static constexpr int64_t kMaxElements = 1024;  ///< for the first-level cache
 
   struct Tile {
     int64_t rows;
@@ -44,30 +48,40 @@ class Tiling {
     Loop::Offsets offsets;
   };
 
-  explicit Tiling(const Loop& loop);
+  Tiling(const Shape& shape, std::span<const detail::Strides> strides);
+  Tiling(const Shape& shape, std::initializer_list<detail::Strides> strides)
+      : Tiling(shape, std::span(strides.begin(), strides.size())) {}
 
-  /// Calls `body(tile)` for each, in parallel.
+  int64_t positions() const { return is_crossed() ? across_ * down_ * loop_.count(2) : loop_.count(); }
+  Sweep sweep(size_t array) const { return is_crossed() ? Sweep{} : loop_.sweep(array); }
+  const Loop::Level& along_rows() const { return loop_.levels[0]; }
+  const Loop::Level& down_columns() const { return loop_.levels[1]; }
+
+  /// Calls `body(tile)` for the positions from `begin` to `end`. No tile has more than `limit` elements.
   template <class Body>
-  void for_each(const Body& body) const {
-    parallel_for(across_ * down_ * loop_.count(2), rows_ * cols_, [&](int64_t begin, int64_t end) {
-      for (int64_t index = begin; index < end; ++index) body(tile(index));
-    });
+  void for_each(int64_t begin, int64_t end, int64_t limit, const Body& body) const {
+    while (begin < end) {
+      const Tile tile = is_crossed() ? square(begin) : band(begin, std::min(end - begin, limit));
+      body(tile);
+      begin += is_crossed() ? 1 : tile.rows * tile.cols;
+    }
   }
 
-  /// The part in `tile` of the loop's array number `index`.
-  Block block(const Tile& tile, size_t index, const Array& array) const {
-    return Block::of(array, tile.offsets[index], loop_.levels[1].stride[index],
-                     loop_.levels[0].stride[index]);
+  /// The part in `tile` of the loop's array number `index`, whose first element is at `first`.
+  Block block(const Tile& tile, size_t index, std::byte* first, DType dtype) const {
+    return Block::of(first, dtype, tile.offsets[index], down_columns().stride[index], along_rows().stride[index]);
   }
 
  private:
-  Tile tile(int64_t index) const;
+  bool is_crossed() const { return across_ > 0; }
+  Tile square(int64_t index) const;
+  Tile band(int64_t first, int64_t limit) const;
 
   Loop loop_;
-  int64_t rows_;
-  int64_t cols_;
-  int64_t down_;
-  int64_t across_;
+  int64_t rows_ = 0;  // these four describe the squares
+  int64_t cols_ = 0;
+  int64_t down_ = 0;
+  int64_t across_ = 0;
 };
 
 GRADUS_SIMD_END

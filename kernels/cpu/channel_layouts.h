@@ -23,8 +23,13 @@ struct ChannelColumns {
   /// Calls `body(element, part, channel)` for every vector of a block.
   template <class Body>
   void for_each(int64_t block, const Body body) const {
+    for_rows(block * kBlock, size_of(block), body);
+  }
+
+  template <class Body>
+  void for_rows(int64_t first, int64_t count, const Body body) const {
     const int64_t width = channels;
-    for (int64_t row = first_of(block, 0), end = row + size_of(block) * width; row < end; row += width) {
+    for (int64_t row = first * width, end = row + count * width; row < end; row += width) {
       for_vectors<T>(width, [&](int64_t c, auto part) GRADUS_INLINE {
         body(row + c, part, [&](const T* values) GRADUS_INLINE { return load(values + c, part); });
       });

@@ -8,7 +8,7 @@ GRADUS_SIMD_END
 
 namespace gradus::kernels::cpu::HWY_NAMESPACE {
 
-Backend& backend() {
+StagedBackend& backend() {
   static auto* const instance = new CpuBackend;  // never destroyed: globals may compute while they are
   return *instance;
 }

@@ -5,6 +5,7 @@
 #include <gradus/kernels/arrays.h>
 #include <gradus/kernels/cpu/simd/simd.h>
 #include <gradus/kernels/element.h>
+#include <gradus/kernels/fuse/stage.h>
 
 GRADUS_SIMD_BEGIN
 
@@ -14,7 +15,7 @@ using detail::dtype_of;
 using detail::parallel_for;
 using detail::round_up;
 
-class CpuBackend final : public Backend {
+class CpuBackend final : public StagedBackend {
  public:
   detail::Ref<detail::Storage> allocate(size_t bytes) override;
 
@@ -71,6 +72,14 @@ class CpuBackend final : public Backend {
 
   void sgd_step(const SgdRule& rule, std::span<const SgdSlot> slots) override;
   void adam_step(const AdamRule& rule, std::span<const AdamSlot> slots) override;
+
+  StageRef copy_stage(const Array& from, const Array& to) override;
+  StageRef fill_stage(const Scalar& value, const Array& out) override;
+  StageRef map_stage(Formula formula, DType dtype, std::span<const Operand> operands, const Array& out) override;
+  StageRef reduce_stage(Reducer reducer, const Array& x, const Array& out) override;
+  StageRef gather_stage(const Indexing& indexing, const Array& x, const Array& index, const Array& out) override;
+  StageRef scatter_add_stage(const Indexing& indexing, const Array& x, const Array& index, const Array& out) override;
+  StageRef batch_norm_stage(const Array& x, const ChannelNorm& norm, const Array& out) override;
 };
 
 /// Uninitialised working memory, from the allocator's cache.

@@ -8,42 +8,46 @@ template <class Result, class... Parameters>
 std::index_sequence_for<Parameters...> operand_indices(Result (*)(Parameters...));
 
 template <class Function, class T, size_t... Index>
-HWY_INLINE void apply_to_row(const RowOperand<T>* operands, T* out, int64_t count,
-                             std::index_sequence<Index...> /*all*/) {
-  const std::array in{operands[Index]...};  // a copy, which the stores cannot alias
-  for_vectors<T>(count, [&](int64_t i, auto part) GRADUS_INLINE {
-    store(Function::apply(load(in[Index].data + i * in[Index].step, part)...), out + i, part);
-  });
+HWY_INLINE void apply_to_rows(const Rows<T>* operands, T* out, int64_t out_pitch, int64_t rows, int64_t cols,
+                              std::index_sequence<Index...> /*all*/) {
+  std::array in{operands[Index]...};  // a copy, which the stores cannot alias
+  for (;; out += out_pitch, ((in[Index].data += in[Index].pitch), ...)) {
+    for_vectors<T>(cols, [&](int64_t i, auto part) GRADUS_INLINE {
+      store(Function::apply(load(in[Index].data + i * in[Index].step, part)...), out + i, part);
+    });
+    if (--rows == 0) return;
+  }
 }
 
 template <class Function, class T>
-void row(const RowOperand<T>* operands, T* out, int64_t count) {
-  apply_to_row<Function>(operands, out, count, decltype(operand_indices(Function::template apply<Vec<T>>)){});
+void apply(const Rows<T>* operands, T* out, int64_t out_pitch, int64_t rows, int64_t cols) {
+  apply_to_rows<Function>(operands, out, out_pitch, rows, cols,
+                          decltype(operand_indices(Function::template apply<Vec<T>>)){});
 }
 
 template <class Function, Takes kTakes, class T>
-constexpr FormulaRow<T> row_if_defined() {
+constexpr FormulaRows<T> if_defined() {
   if constexpr (kTakes == Takes::Floats && std::is_integral_v<T>) {
     return nullptr;
   } else {
-    return row<Function, T>;
+    return apply<Function, T>;
   }
 }
 
 }  // namespace
 
 template <class T>
-FormulaRow<T> formula_row(Formula formula) {
+FormulaRows<T> formula_rows(Formula formula) {
   static constexpr std::array kRows{
-#define GRADUS_FORMULA(name, takes, ...) row_if_defined<formulas::name, Takes::takes, T>(),
+#define GRADUS_FORMULA(name, takes, ...) if_defined<formulas::name, Takes::takes, T>(),
 #include <gradus/kernels/formulas.inc>
 #undef GRADUS_FORMULA
   };
   return kRows[static_cast<size_t>(formula)];
 }
 
-template FormulaRow<float> formula_row(Formula);
-template FormulaRow<double> formula_row(Formula);
-template FormulaRow<int64_t> formula_row(Formula);
+template FormulaRows<float> formula_rows(Formula);
+template FormulaRows<double> formula_rows(Formula);
+template FormulaRows<int64_t> formula_rows(Formula);
 
 GRADUS_SIMD_END

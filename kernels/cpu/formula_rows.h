@@ -1,4 +1,4 @@
-// Each formula as a loop over a dense row.
+// Each formula as a loop over dense rows.
 #pragma once
 
 #include <gradus/kernels/cpu/simd/simd.h>
@@ -6,18 +6,19 @@
 
 GRADUS_SIMD_BEGIN
 
-/// One operand of a row. A constant is a vector's worth of one value, read again and again.
+/// One operand's rows. A constant row is a vector's worth of one value, read again and again.
 template <class T>
-struct RowOperand {
+struct Rows {
   const T* data;
-  int64_t step;  ///< 1, or 0 for a constant
+  int64_t step;       ///< 1, or 0 for constant rows
+  int64_t pitch = 0;  ///< from one row to the next
 };
 
 template <class T>
-using FormulaRow = void (*)(const RowOperand<T>* operands, T* out, int64_t count);
+using FormulaRows = void (*)(const Rows<T>* operands, T* out, int64_t out_pitch, int64_t rows, int64_t cols);
 
 /// For float, double and int64_t.
 template <class T>
-FormulaRow<T> formula_row(Formula formula);
+FormulaRows<T> formula_rows(Formula formula);
 
 GRADUS_SIMD_END

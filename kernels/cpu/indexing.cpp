@@ -18,50 +18,122 @@ bool is_row_move(const Loop::Level& level) {
   return level.stride[kIndex] == 0 && level.stride[kDirect] == 1 && level.stride[kIndexed] == 1;
 }
 
-// Calls `body(offsets, count)` for runs of the innermost level, in parallel.
-template <class Body>
-void for_runs(const Loop& loop, int64_t longest, int64_t cost, const Body& body) {
-  const Loop::Level& level = loop.levels[0];
-  const int64_t runs = ceil_div(level.size, longest);
-  parallel_for(runs * loop.count(1), std::min(level.size, longest) * cost, [&](int64_t begin, int64_t end) {
-    for (int64_t task = begin; task < end; ++task) {
-      const int64_t start = task % runs * longest;
-      Loop::Offsets offsets = loop.offsets(task / runs, 1);
-      for (const Role role : {kDirect, kIndex, kIndexed}) offsets[role] += start * level.stride[role];
-      body(offsets, std::min(longest, level.size - start));
-    }
-  });
+void check_all(const Indexing& indexing, const Array& index, int64_t size) {
+  const Array distinct = contiguous(index.without_repeats(), DType::Int64);
+  const std::span values(distinct.data<int64_t>(), static_cast<size_t>(distinct.numel()));
+  int64_t signs = 0;
+  for (const int64_t value : values) signs |= value | (size - 1 - value);
+  if (signs < 0)
+    for (const int64_t value : values) checked(indexing, value, size);
 }
+
+// What an index picks from or puts into, with the one dimension that it moves along set apart.
+struct Indexed {
+  Indexed(const Indexing& how, const Array& array)
+      : indexing(how), size(array.size(how.dim)), step(array.stride(how.dim)) {}
+
+  static detail::Strides other_strides(const Indexing& how, const Array& array) {
+    detail::Strides strides = array.strides();
+    strides[how.dim] = 0;
+    return strides;
+  }
+
+  // The offset that an index adds, or kIgnored.
+  HWY_INLINE int64_t offset(int64_t index) const {
+    const int64_t position = checked(indexing, index, size);
+    return position == kIgnored ? kIgnored : position * step;
+  }
+
+  Indexing indexing;
+  int64_t size;
+  int64_t step;
+};
+
+// A Stage that goes through the array that is not indexed, row by row.
+class IndexedRows : public Stage {
+ protected:
+  IndexedRows(const Indexing& indexing, const Array& direct, const Array& index, const Array& indexed)
+      : indexed_(indexing, indexed),
+        tiling_(direct.shape(), {direct.strides(), index.strides(), Indexed::other_strides(indexing, indexed)}) {
+    positions = tiling_.positions();
+    elements = direct.numel();
+  }
+
+  // Calls `body(offsets, count)`.
+  template <class Body>
+  void for_rows(int64_t begin, int64_t end, const Body& body) const {
+    const Loop::Offsets pitches = tiling_.down_columns().stride;
+    tiling_.for_each(begin, end, elements, [&](Tiling::Tile tile) {
+      for (int64_t row = 0; row < tile.rows; ++row) {
+        body(tile.offsets, tile.cols);
+        for (const Role role : {kDirect, kIndex, kIndexed}) tile.offsets[role] += pitches[role];
+      }
+    });
+  }
+
+  Indexed indexed_;
+  Tiling tiling_;
+};
 
 // T only has the size of an element.
 template <class T>
-void gather_elements(const Indexing& indexing, const Array& x, const Array& index, const Array& out) {
-  detail::Strides fixed = x.strides();
-  const int64_t step = std::exchange(fixed[indexing.dim], 0);
-  const int64_t size = x.size(indexing.dim);
-  const Loop loop(out.shape(), {out.strides(), index.strides(), fixed});
-  const Loop::Level level = loop.levels[0];
-  for_runs(loop, 4096, 1, [&](const Loop::Offsets& offsets, int64_t count) {
-    T* const to = out.data<T>() + offsets[kDirect];
-    const int64_t* const indices = index.data<int64_t>() + offsets[kIndex];
-    const T* const from = x.data<T>() + offsets[kIndexed];
-    if (is_row_move(level)) {
-      const int64_t position = checked(indexing, *indices, size);
-      return void(position == kIgnored ? std::fill_n(to, count, T{})
-                                       : std::copy_n(from + position * step, count, to));
-    }
-    for (int64_t i = 0; i < count; ++i) {
-      const int64_t position = checked(indexing, indices[i * level.stride[kIndex]], size);
-      to[i * level.stride[kDirect]] =
-          position == kIgnored ? T{} : from[i * level.stride[kIndexed] + position * step];
-    }
-  });
-}
+class Gather final : public IndexedRows {
+ public:
+  Gather(const Indexing& indexing, const Array& x, const Array& index, const Array& out)
+      : IndexedRows(indexing, out, index, x) {}
+
+  Sweep sweep(size_t array) const override { return array == 0 ? Sweep{} : tiling_.sweep(array == 1 ? kIndex : kDirect); }
+
+  void run(int64_t begin, int64_t end, Addresses arrays) override {
+    const Loop::Level level = tiling_.along_rows();
+    const Indexed indexed = indexed_;
+    for_rows(begin, end, [&](const Loop::Offsets& offsets, int64_t count) {
+      const T* const from = reinterpret_cast<const T*>(arrays[0]) + offsets[kIndexed];
+      const int64_t* const indices = reinterpret_cast<const int64_t*>(arrays[1]) + offsets[kIndex];
+      T* const to = reinterpret_cast<T*>(arrays[2]) + offsets[kDirect];
+      if (is_row_move(level)) {
+        const int64_t offset = indexed.offset(*indices);
+        return void(offset == kIgnored ? std::fill_n(to, count, T{}) : std::copy_n(from + offset, count, to));
+      }
+      for (int64_t i = 0; i < count; ++i) {
+        const int64_t offset = indexed.offset(indices[i * level.stride[kIndex]]);
+        to[i * level.stride[kDirect]] = offset == kIgnored ? T{} : from[i * level.stride[kIndexed] + offset];
+      }
+    });
+  }
+};
 
 // The type that elements of T are added in.
 template <class T>
 using Wide =
     std::conditional_t<kIsHalf<T>, float, std::conditional_t<std::is_floating_point_v<T>, T, int64_t>>;
+
+template <class From, class T, bool kOverwrites>
+HWY_INLINE void scatter_row(const Indexed& indexed, const Loop::Level& level, const From* from,
+                            const int64_t* indices, T* to, int64_t count) {
+  if constexpr (std::is_same_v<From, T>) {
+    if (is_row_move(level)) {
+      const int64_t offset = indexed.offset(*indices);
+      if (offset == kIgnored) return;
+      T* const row = to + offset;
+      if constexpr (kOverwrites) {
+        std::copy_n(from, count, row);
+      } else {
+        for_vectors<T>(count, [&](int64_t i, auto part) GRADUS_INLINE {
+          store(load(row + i, part) + load(from + i, part), row + i, part);
+        });
+      }
+      return;
+    }
+  }
+  for (int64_t i = 0; i < count; ++i) {
+    const int64_t offset = indexed.offset(indices[i * level.stride[kIndex]]);
+    if (offset == kIgnored) continue;
+    T& target = to[i * level.stride[kIndexed] + offset];
+    const From value = from[i * level.stride[kDirect]];
+    target = convert<T>(kOverwrites ? value : static_cast<From>(convert<From>(target) + value));
+  }
+}
 
 // Threads share out the other dimensions, so each sum has one thread and one order.
 template <class From, class T, bool kOverwrites>
@@ -73,42 +145,50 @@ void scatter_elements(const Indexing& indexing, const Array& x, const Array& ind
   const Loop::Level level = loop.levels[0];
   // Where `dim` runs along the rows, each position of a run is another row: many would evict one another.
   const bool is_along_rows = x.stride(dim) < level.stride[kDirect] && length >= 16;
-  const int64_t run =
-      std::clamp<int64_t>(round_up(loop.count() / 64, 64), 64, 1024);  // long, if threads get enough
-  for_runs(loop, is_along_rows ? 4 : run, length, [&](const Loop::Offsets& offsets, int64_t count) {
-    T* const to = out.data<T>() + offsets[kIndexed];
-    for (int64_t along = 0; along < length; ++along) {
-      const From* const from = x.data<From>() + offsets[kDirect] + along * x.stride(dim);
-      const int64_t* const indices = index.data<int64_t>() + offsets[kIndex] + along * index.stride(dim);
-      if constexpr (std::is_same_v<From, T>) {
-        if (is_row_move(level)) {
-          const int64_t position = checked(indexing, *indices, out.size(dim));
-          if (position == kIgnored) continue;
-          T* const row = to + position * out.stride(dim);
-          if constexpr (kOverwrites) {
-            std::copy_n(from, count, row);
-          } else {
-            for_vectors<T>(count, [&](int64_t i, auto part) GRADUS_INLINE {
-              store(load(row + i, part) + load(from + i, part), row + i, part);
-            });
-          }
-          continue;
-        }
-      }
-      for (int64_t i = 0; i < count; ++i) {
-        const int64_t position = checked(indexing, indices[i * level.stride[kIndex]], out.size(dim));
-        if (position == kIgnored) continue;
-        T& target = to[i * level.stride[kIndexed] + position * out.stride(dim)];
-        const From value = from[i * level.stride[kDirect]];
-        target = convert<T>(kOverwrites ? value : static_cast<From>(convert<From>(target) + value));
-      }
+  const int64_t longest =  // long, if threads get enough
+      is_along_rows ? 4 : std::clamp<int64_t>(round_up(loop.count() / 64, 64), 64, 1024);
+  const int64_t runs = ceil_div(level.size, longest);
+  parallel_for(runs * loop.count(1), std::min(level.size, longest) * length, [&](int64_t begin, int64_t end) {
+    const Indexed indexed(indexing, out);
+    for (int64_t task = begin; task < end; ++task) {
+      const int64_t start = task % runs * longest;
+      const Loop::Offsets line = loop.offsets(task / runs, 1);
+      const auto offset = [&](Role role) { return line[role] + start * level.stride[role]; };
+      const From* const from = x.data<From>() + offset(kDirect);
+      const int64_t* const indices = index.data<int64_t>() + offset(kIndex);
+      T* const to = out.data<T>() + offset(kIndexed);
+      for (int64_t along = 0; along < length; ++along)
+        scatter_row<From, T, kOverwrites>(indexed, level, from + along * x.stride(dim),
+                                          indices + along * index.stride(dim), to, std::min(longest, level.size - start));
     }
   });
 }
 
+// The same sums in the same order, for values that come row by row.
+template <class T>
+class OrderedScatter final : public IndexedRows {
+ public:
+  OrderedScatter(const Indexing& indexing, const Array& x, const Array& index, const Array& out)
+      : IndexedRows(indexing, x, index, out) {
+    is_ordered = true;
+  }
+
+  Sweep sweep(size_t array) const override { return array == kIndexed ? Sweep{} : tiling_.sweep(array); }
+
+  void run(int64_t begin, int64_t end, Addresses arrays) override {
+    const Loop::Level level = tiling_.along_rows();
+    const Indexed indexed = indexed_;
+    for_rows(begin, end, [&](const Loop::Offsets& offsets, int64_t count) {
+      scatter_row<T, T, false>(indexed, level, reinterpret_cast<const T*>(arrays[kDirect]) + offsets[kDirect],
+                               reinterpret_cast<const int64_t*>(arrays[kIndex]) + offsets[kIndex],
+                               reinterpret_cast<T*>(arrays[kIndexed]) + offsets[kIndexed], count);
+    });
+  }
+};
+
 // Calls `body` with an unsigned integer of the size of an element, for a kernel that only moves them.
 template <class Body>
-void with_bits_of(DType dtype, const Body& body) {
+auto with_bits_of(DType dtype, const Body& body) {
   switch (element_size(dtype)) {
     case 1:
       return body(uint8_t{});
@@ -125,7 +205,12 @@ void with_bits_of(DType dtype, const Body& body) {
 
 void CpuBackend::gather(const Indexing& indexing, const Array& x, const Array& index, const Array& out) {
   if (out.numel() == 0) return;
-  with_bits_of(x.dtype(), [&]<class T>(T /*type*/) { gather_elements<T>(indexing, x, index, out); });
+  with_bits_of(x.dtype(), [&]<class T>(T /*type*/) { Gather<T>(indexing, x, index, out).run_all(std::array{x.data(), index.data(), out.data()}.data()); });
+}
+
+StageRef CpuBackend::gather_stage(const Indexing& indexing, const Array& x, const Array& index, const Array& out) {
+  check_all(indexing, index, x.size(indexing.dim));
+  return with_bits_of(x.dtype(), [&]<class T>(T /*type*/) { return StageRef::make<Gather<T>>(indexing, x, index, out); });
 }
 
 void CpuBackend::scatter_add(const Indexing& indexing, const Array& x, const Array& index, const Array& out) {
@@ -144,6 +229,15 @@ void CpuBackend::scatter_add(const Indexing& indexing, const Array& x, const Arr
     scatter_elements<Wide<T>, T, false>(indexing, values, index, sums);
   });
   if (out.dtype() != dtype) copy(sums, out);
+}
+
+StageRef CpuBackend::scatter_add_stage(const Indexing& indexing, const Array& x, const Array& index, const Array& out) {
+  constexpr int64_t kWidestRow = 256;  // threads share wider ones, which beats taking turns
+  check_all(indexing, index, out.size(indexing.dim));
+  if (indexing.overwrites || x.dtype() != out.dtype() || x.dtype() != compute_type(x.dtype()) ||
+      x.numel() / x.size(indexing.dim) > kWidestRow)
+    return {};
+  return with_compute_type(x.dtype(), [&]<class T>(T /*type*/) { return StageRef::make<OrderedScatter<T>>(indexing, x, index, out); });
 }
 
 GRADUS_SIMD_END

@@ -7,7 +7,7 @@ GRADUS_SIMD_BEGIN
 namespace {
 
 template <class T>
-RowOperand<T> constant(T value, T* buffer) {
+Rows<T> constant(T value, T* buffer) {
   store(Vec<T>(value), buffer);
   return {buffer, 0};
 }
@@ -25,98 +25,185 @@ bool is_one_row(std::span<const Operand> operands, const Array& out) {
   return out.dtype() == dtype_of<T>() && out.is_dense();
 }
 
+// An operand of such a map: a whole row, or else one value, in memory or as a number.
 template <class T>
-void map_one_row(FormulaRow<T> row, std::span<const Operand> operands, const Array& out) {
+struct RowSource {
+  static RowSource of(const Operand& operand, const Array& out) {
+    if (operand.array == nullptr) return {false, operand.number.to<T>()};
+    return {operand.array->numel() == out.numel(), 0};
+  }
+
+  Rows<T> from(const std::byte* first, int64_t begin, T* buffer) const {
+    const auto* const values = reinterpret_cast<const T*>(first);
+    return is_row ? Rows<T>{values + begin, 1} : constant(values != nullptr ? *values : number, buffer);
+  }
+
+  bool is_row;
+  T number;
+};
+
+std::byte* first_of(const Operand& operand) { return operand.array != nullptr ? operand.array->data() : nullptr; }
+
+// What RowMap does, without the cost of making one: most tiny ops come here.
+template <class T>
+void map_one_row(FormulaRows<T> formula, std::span<const Operand> operands, const Array& out) {
   parallel_for(out.numel(), 1, [&](int64_t begin, int64_t end) {
     std::array<Lanes<T>, kMaxOperands> constants;
-    std::array<RowOperand<T>, kMaxOperands> in;
-    for (size_t i = 0; i < operands.size(); ++i) {
-      const Array* x = operands[i].array;
-      if (x != nullptr && x->numel() == out.numel()) {
-        in[i] = {x->data<T>() + begin, 1};
-      } else {
-        in[i] = constant(x != nullptr ? *x->data<T>() : operands[i].number.to<T>(), constants[i].data());
-      }
-    }
-    row(in.data(), out.data<T>() + begin, end - begin);
+    std::array<Rows<T>, kMaxOperands> in;
+    for (size_t i = 0; i < operands.size(); ++i)
+      in[i] = RowSource<T>::of(operands[i], out).from(first_of(operands[i]), begin, constants[i].data());
+    formula(in.data(), out.data<T>() + begin, 0, 1, end - begin);
   });
 }
 
-// An operand's part of a tile.
 template <class T>
-struct Rows {
-  RowOperand<T> first;
-  int64_t pitch;  // from one row to the next
+class RowMap final : public Stage {
+ public:
+  RowMap(FormulaRows<T> formula, std::span<const Operand> operands, const Array& out)
+      : formula_(formula), count_(operands.size()) {
+    positions = elements = out.numel();
+    for (size_t i = 0; i < count_; ++i) sources_[i] = RowSource<T>::of(operands[i], out);
+  }
+
+  Sweep sweep(size_t array) const override {
+    return array == count_ || sources_[array].is_row ? Sweep{positions, 1, 1} : Sweep{};
+  }
+
+  void run(int64_t begin, int64_t end, Addresses arrays) override {
+    std::array<Lanes<T>, kMaxOperands> constants;
+    std::array<Rows<T>, kMaxOperands> in;
+    for (size_t i = 0; i < count_; ++i) in[i] = sources_[i].from(arrays[i], begin, constants[i].data());
+    formula_(in.data(), reinterpret_cast<T*>(arrays[count_]) + begin, 0, 1, end - begin);
+  }
+
+ private:
+  FormulaRows<T> formula_;
+  size_t count_;
+  std::array<RowSource<T>, kMaxOperands> sources_{};
 };
 
-// Long rows are used where they lie. Short ones are gathered, so that a whole tile is one row.
+// Rows that fill their vectors are used where they lie. Short ones are gathered, so that a tile is one row.
 template <class T>
-bool is_usable(const Block& block, const Tiling::Tile& tile) {
-  constexpr int64_t kLongRow = 64;
+bool fills_vectors(int64_t cols) {
+  return cols % kLanes<T> == 0 || cols >= 4 * kLanes<T>;
+}
+
+template <class T>
+bool is_usable(const Block& block, int64_t rows, int64_t cols) {
   return block.dtype == dtype_of<T>() && block.col_stride == 1 &&
-         (tile.rows == 1 || block.row_stride == tile.cols || tile.cols >= kLongRow);
+         (rows == 1 || block.row_stride == cols || fills_vectors<T>(cols));
 }
 
 template <class T>
 Rows<T> as_rows(const Block& block, const Tiling::Tile& tile, T* buffer) {
-  if (is_usable<T>(block, tile)) return {{reinterpret_cast<const T*>(block.data), 1}, block.row_stride};
+  const auto* const values = reinterpret_cast<const T*>(block.data);
+  if (is_usable<T>(block, tile.rows, tile.cols)) return {values, 1, block.row_stride};
   if (block.col_stride == 0 && (tile.rows == 1 || block.row_stride == 0)) {
     copy_block(block, Block::dense(buffer, 1), 1, 1);
-    return {constant(*buffer, buffer), 0};
+    return constant(*buffer, buffer);
+  }
+  if (block.col_stride == 0 && block.dtype == dtype_of<T>() && fills_vectors<T>(tile.cols)) {
+    for (int64_t row = 0; row < tile.rows; ++row) constant(values[row * block.row_stride], buffer + row * kLanes<T>);
+    return {buffer, 0, kLanes<T>};
   }
   copy_block(block, Block::dense(buffer, tile.cols), tile.rows, tile.cols);
-  return {{buffer, 1}, tile.cols};
+  return {buffer, 1, tile.cols};
 }
 
 template <class T>
-void map_rows(FormulaRow<T> row, std::span<const Rows<T>> operands, const Block& out,
-              const Tiling::Tile& tile) {
-  const bool is_one_row =
-      out.row_stride == tile.cols && std::ranges::all_of(operands, [&](const Rows<T>& rows) {
-        return rows.pitch == rows.first.step * tile.cols;
-      });
-  std::array<RowOperand<T>, kMaxOperands> in;
-  for (int64_t r = 0; r < (is_one_row ? 1 : tile.rows); ++r) {
-    for (size_t i = 0; i < operands.size(); ++i)
-      in[i] = {operands[i].first.data + r * operands[i].pitch, operands[i].first.step};
-    row(in.data(), reinterpret_cast<T*>(out.data) + r * out.row_stride,
-        (is_one_row ? tile.rows : 1) * tile.cols);
-  }
-}
-
-template <class T>
-void map_tiles(FormulaRow<T> row, std::span<const Operand> operands, const Array& out) {
-  std::array<detail::Strides, Loop::kMaxArrays> strides{out.strides()};
-  for (size_t i = 0; i < operands.size(); ++i)
-    if (operands[i].array != nullptr) strides[i + 1] = operands[i].array->broadcast_strides(out.shape());
-  const Tiling tiling(Loop(out.shape(), strides));
-  tiling.for_each([&](const Tiling::Tile& tile) {
-    alignas(64) std::array<std::array<T, Tiling::kMaxElements>, kMaxOperands + 1> buffers;
-    std::array<Rows<T>, kMaxOperands> in;
-    for (size_t i = 0; i < operands.size(); ++i) {
-      const Array* x = operands[i].array;
-      in[i] = x != nullptr ? as_rows(tiling.block(tile, i + 1, *x), tile, buffers[i].data())
-                           : Rows<T>{constant(operands[i].number.to<T>(), buffers[i].data()), 0};
+class TiledMap final : public Stage {
+ public:
+  TiledMap(FormulaRows<T> formula, std::span<const Operand> operands, const Array& out)
+      : formula_(formula), count_(operands.size()), tiling_(out.shape(), strides_of(operands, out)) {
+    positions = tiling_.positions();
+    elements = out.numel();
+    dtypes_[count_] = out.dtype();
+    bool needs_buffer = !is_always_usable(count_);
+    for (size_t i = 0; i < count_; ++i) {
+      if (operands[i].array == nullptr) {
+        numbers_[i] = operands[i].number.to<T>();
+      } else {
+        dtypes_[i] = operands[i].array->dtype();
+        needs_buffer |= !is_always_usable(i);
+      }
     }
-    const Block target = tiling.block(tile, 0, out);
-    const Block staged = Block::dense(buffers.back().data(), tile.cols);
-    const bool is_direct = is_usable<T>(target, tile);
-    map_rows<T>(row, {in.data(), operands.size()}, is_direct ? target : staged, tile);
-    if (!is_direct) copy_block(staged, target, tile.rows, tile.cols);
-  });
-}
+    limit_ = needs_buffer ? Tiling::kMaxElements : elements;
+  }
+
+  Sweep sweep(size_t array) const override { return tiling_.sweep(in_loop(array)); }
+
+  void run(int64_t begin, int64_t end, Addresses arrays) override {
+    tiling_.for_each(begin, end, limit_, [&](const Tiling::Tile& tile) { map_tile(tile, arrays); });
+  }
+
+ private:
+  static auto strides_of(std::span<const Operand> operands, const Array& out) {
+    std::array<detail::Strides, Loop::kMaxArrays> strides{out.strides()};
+    for (size_t i = 0; i < operands.size(); ++i)
+      if (operands[i].array != nullptr) strides[i + 1] = operands[i].array->broadcast_strides(out.shape());
+    return strides;
+  }
+
+  // The loop follows the output, and so has it first.
+  size_t in_loop(size_t array) const { return array == count_ ? 0 : array + 1; }
+
+  Block block(const Tiling::Tile& tile, size_t array, std::byte* first) const {
+    return tiling_.block(tile, in_loop(array), first, dtypes_[array]);
+  }
+
+  bool is_always_usable(size_t array) const {
+    return is_usable<T>(block({}, array, nullptr), tiling_.down_columns().size, tiling_.along_rows().size);
+  }
+
+  void map_tile(const Tiling::Tile& tile, Addresses arrays) const {
+    alignas(64) std::array<std::array<T, Tiling::kMaxElements>, kMaxOperands + 1> buffers;
+    const Block target = block(tile, count_, arrays[count_]);
+    const bool is_direct = is_usable<T>(target, tile.rows, tile.cols);
+    const Block result = is_direct ? target : Block::dense(buffers.back().data(), tile.cols);
+    bool is_one_row = result.row_stride == tile.cols;
+    std::array<Rows<T>, kMaxOperands> in;
+    for (size_t i = 0; i < count_; ++i) {
+      in[i] = arrays[i] != nullptr ? as_rows(block(tile, i, arrays[i]), tile, buffers[i].data())
+                                   : constant(numbers_[i], buffers[i].data());
+      is_one_row &= in[i].pitch == in[i].step * tile.cols;
+    }
+    formula_(in.data(), reinterpret_cast<T*>(result.data), result.row_stride, is_one_row ? 1 : tile.rows,
+             (is_one_row ? tile.rows : 1) * tile.cols);
+    if (!is_direct) copy_block(result, target, tile.rows, tile.cols);
+  }
+
+  FormulaRows<T> formula_;
+  size_t count_;
+  int64_t limit_;
+  std::array<DType, kMaxOperands + 1> dtypes_{};
+  std::array<T, kMaxOperands> numbers_{};
+  Tiling tiling_;
+};
 
 template <class T>
-void map_in(Formula formula, std::span<const Operand> operands, const Array& out) {
-  const FormulaRow<T> row = formula_row<T>(formula);
-  is_one_row<T>(operands, out) ? map_one_row(row, operands, out) : map_tiles(row, operands, out);
+[[gnu::noinline]] void map_tiles(FormulaRows<T> formula, std::span<const Operand> operands, const Array& out) {
+  std::array<std::byte*, kMaxOperands + 1> arrays{};
+  std::ranges::transform(operands, arrays.begin(), first_of);
+  arrays[operands.size()] = out.data();
+  TiledMap<T>(formula, operands, out).run_all(arrays.data());
 }
 
 }  // namespace
 
 void CpuBackend::map(Formula formula, DType dtype, std::span<const Operand> operands, const Array& out) {
-  if (out.numel() > 0)
-    with_compute_type(dtype, [&]<class T>(T /*type*/) { map_in<T>(formula, operands, out); });
+  if (out.numel() == 0) return;
+  with_compute_type(dtype, [&]<class T>(T /*type*/) {
+    const FormulaRows<T> rows = formula_rows<T>(formula);
+    is_one_row<T>(operands, out) ? map_one_row(rows, operands, out) : map_tiles(rows, operands, out);
+  });
+}
+
+StageRef CpuBackend::map_stage(Formula formula, DType dtype, std::span<const Operand> operands, const Array& out) {
+  return with_compute_type(dtype, [&]<class T>(T /*type*/) {
+    const FormulaRows<T> rows = formula_rows<T>(formula);
+    return is_one_row<T>(operands, out) ? StageRef::make<RowMap<T>>(rows, operands, out)
+                                        : StageRef::make<TiledMap<T>>(rows, operands, out);
+  });
 }
 
 GRADUS_SIMD_END

@@ -1,200 +1,11 @@
-// Reductions read memory in order: along rows if the innermost dimension is reduced, or else down
-// columns. Short runs are combined in the element's type and those in a wider one, so long sums keep
-// their precision. With few results, the input is also cut into parts, by its shape alone.
-#include <gradus/kernels/cpu/blocks.h>
+#include <gradus/kernels/cpu/reduce_order.h>
 #include <gradus/kernels/rescaling.h>
-
-#include <cmath>
 
 GRADUS_SIMD_BEGIN
 namespace {
 
-template <class T>
-using Wide = std::conditional_t<std::is_integral_v<T>, int64_t, double>;
-
-template <Reducer kReducer, class T>
-constexpr T identity() {
-  using Limits = std::numeric_limits<T>;
-  if (kReducer == Reducer::Max) return Limits::has_infinity ? -Limits::infinity() : Limits::lowest();
-  if (kReducer == Reducer::Min) return Limits::has_infinity ? Limits::infinity() : Limits::max();
-  return 0;
-}
-
-template <class T>
-requires std::is_arithmetic_v<T> T select(bool condition, T yes, T no) { return condition ? yes : no; }
-
-// On numbers and on vectors. NaN wins.
-template <Reducer kReducer, class V>
-HWY_INLINE V combine(V a, V b) {
-  if constexpr (kReducer == Reducer::Sum) {
-    return a + b;
-  } else {
-    // NOLINTNEXTLINE(misc-redundant-expression): a test for NaN on vectors and plain numbers alike
-    return select((kReducer == Reducer::Max ? a > b : a < b) || !(a == a), a,
-                  b);  // NOLINT(misc-redundant-expression)
-  }
-}
-
-template <Reducer kReducer, class T>
-T reduce_run(const T* x, int64_t count) {
-  const Vec<T> neutral = identity<kReducer, T>();
-  std::array totals{neutral, neutral, neutral, neutral};
-  for (; count >= 4 * kLanes<T>; count -= 4 * kLanes<T>) {
-    GRADUS_UNROLL
-    for (Vec<T>& total : totals) {
-      read_ahead(x);
-      total = combine<kReducer>(total, load(std::exchange(x, x + kLanes<T>)));
-    }
-  }
-  Vec<T> total =
-      combine<kReducer>(combine<kReducer>(totals[0], totals[1]), combine<kReducer>(totals[2], totals[3]));
-  for_vectors<T>(count, [&](int64_t i, auto part) GRADUS_INLINE {
-    total = combine<kReducer>(total, within(part, load(x + i, part), neutral));
-  });
-  if (kReducer == Reducer::Sum) return sum_of_lanes(total);
-  T result = identity<kReducer, T>();
-  for (const T lane : lanes_of(total)) result = combine<kReducer>(result, lane);
-  return result;
-}
-
-template <Reducer kReducer, class T>
-class Reduction {
- public:
-  // `out` is dense. Only its layout is used. Each element is first multiplied by `factor`.
-  Reduction(const Array& x, const Array& out, T factor = 1)
-      : x_(x),
-        factor_(factor),
-        kept_(out.shape(), {x.strides(), out.strides()}),
-        reduced_(reduced_shape(x, out), {x.strides()}) {
-    const int64_t kept_step = kept_.levels[0].stride[0];
-    const int64_t reduced_step = reduced_.levels[0].stride[0];
-    by_columns_ = kept_.levels[0].size >= 4 && kept_.levels[0].stride[1] == 1 && kept_step != 0 &&
-                  (reduced_step == 0 || kept_step < reduced_step || reduced_.levels[0].size < kShortRow);
-    run_ = by_columns_ ? kRowsAtOnce : kRun;
-    runs_per_line_ = ceil_div(reduced_.levels[0].size, run_);
-    runs_ = runs_per_line_ * reduced_.count(1);
-    strips_per_line_ = by_columns_ ? ceil_div(kept_.levels[0].size, kStrip) : kept_.levels[0].size;
-    strips_ = strips_per_line_ * kept_.count(1);
-    parts_ =
-        std::clamp<int64_t>(std::min(x.numel() / detail::kWorkPerThread, int64_t{64}) / strips_, 1, runs_);
-  }
-
-  // The results, laid out as `out` is.
-  Scratch<Wide<T>> run() const {
-    const int64_t count = kept_.count();
-    Scratch<Wide<T>> results(parts_ * count);
-    run_parts(results.data());
-    for (int64_t part = 1; part < parts_; ++part)
-      for (int64_t i = 0; i < count; ++i)
-        results[i] = combine<kReducer>(results[i], results[part * count + i]);
-    return results;
-  }
-
- private:
-  // Writes each part's results, one part after another.
-  void run_parts(Wide<T>* results) const {
-    parallel_for(parts_ * strips_, x_.numel() / (parts_ * strips_), [&](int64_t begin, int64_t end) {
-      for (int64_t task = begin; task < end; ++task) {
-        const int64_t part = task / strips_;
-        const int64_t strip = task % strips_;
-        const int64_t column = strip % strips_per_line_ * (by_columns_ ? kStrip : 1);
-        const Loop::Offsets line = kept_.offsets(strip / strips_per_line_, 1);
-        const int64_t origin = line[0] + column * kept_.levels[0].stride[0];
-        Wide<T>* const out = results + part * kept_.count() + line[1] + column * kept_.levels[0].stride[1];
-        const int64_t first = runs_ * part / parts_;
-        const int64_t last = runs_ * (part + 1) / parts_;
-        if (by_columns_) {
-          down_columns(origin, first, last, std::min(kStrip, kept_.levels[0].size - column), out);
-        } else {
-          *out = along_rows(origin, first, last);
-        }
-      }
-    });
-  }
-
-  static constexpr int64_t kShortRow = 24;  // below this, transposing beats a horizontal sum for each row
-  static constexpr int64_t kRowsAtOnce = 8;
-  static constexpr int64_t kStrip = 1024;
-  static constexpr int64_t kRun = 256 * kLanes<T>;  // 64 terms for each of the running totals
-
-  struct Run {
-    int64_t offset;
-    int64_t length;
-  };
-
-  static Shape reduced_shape(const Array& x, const Array& out) {
-    Shape shape = x.shape();
-    for (int64_t dim = 0; dim < x.dim(); ++dim) shape[dim] /= out.size(dim);
-    return shape;
-  }
-
-  Run run_at(int64_t index) const {
-    const Loop::Level& level = reduced_.levels[0];
-    if (reduced_.depth <= 1)
-      return {index * run_ * level.stride[0], std::min(run_, level.size - index * run_)};
-    const int64_t start = index % runs_per_line_ * run_;
-    return {reduced_.offsets(index / runs_per_line_, 1)[0] + start * level.stride[0],
-            std::min(run_, level.size - start)};
-  }
-
-  // The block itself if its rows are dense rows of T, or else a copy in `buffer`.
-  Block readable(const Block& block, int64_t rows, int64_t cols, T* buffer) const {
-    if (block.dtype == dtype_of<T>() && block.col_stride == 1 && factor_ == 1) return block;
-    copy_block(block, Block::dense(buffer, cols), rows, cols);
-    if (factor_ != 1)
-      for (int64_t i = 0; i < rows * cols; ++i) buffer[i] *= factor_;
-    return Block::dense(buffer, cols);
-  }
-
-  Wide<T> along_rows(int64_t origin, int64_t first, int64_t last) const {
-    std::array<T, kRun> buffer;
-    Wide<T> total = identity<kReducer, Wide<T>>();
-    for (int64_t index = first; index < last; ++index) {
-      const Run run = run_at(index);
-      const Block row = readable(Block::of(x_, origin + run.offset, 0, reduced_.levels[0].stride[0]), 1,
-                                 run.length, buffer.data());
-      total = combine<kReducer, Wide<T>>(
-          total, reduce_run<kReducer>(reinterpret_cast<const T*>(row.data), run.length));
-    }
-    return total;
-  }
-
-  void down_columns(int64_t origin, int64_t first, int64_t last, int64_t width, Wide<T>* out) const {
-    constexpr int64_t kRunsBeforeWidening = 32;
-    std::array<T, kRowsAtOnce * kStrip> buffer;
-    std::array<T, kStrip> totals;
-    std::fill_n(out, width, identity<kReducer, Wide<T>>());
-    for (int64_t index = first; index < last;) {
-      std::fill_n(totals.data(), round_up(width, kLanes<T>), identity<kReducer, T>());
-      for (const int64_t end = std::min(last, index + kRunsBeforeWidening); index < end; ++index) {
-        const Run run = run_at(index);
-        const Block rows = readable(
-            Block::of(x_, origin + run.offset, reduced_.levels[0].stride[0], kept_.levels[0].stride[0]),
-            run.length, width, buffer.data());
-        const auto* const values = reinterpret_cast<const T*>(rows.data);
-        for_vectors<T>(width, [&](int64_t i, auto part) GRADUS_INLINE {
-          Vec<T> total = load(values + i, part);
-          for (int64_t row = 1; row < run.length; ++row)
-            total = combine<kReducer>(total, load(values + row * rows.row_stride + i, part));
-          store(combine<kReducer>(load(totals.data() + i), total), totals.data() + i);
-        });
-      }
-      for (int64_t i = 0; i < width; ++i) out[i] = combine<kReducer, Wide<T>>(out[i], totals.data()[i]);
-    }
-  }
-
-  const Array& x_;
-  T factor_;
-  Loop kept_;     // strides of x, then of the results
-  Loop reduced_;  // strides of x
-  bool by_columns_;
-  int64_t run_;  // the positions of the innermost reduced level that are read at once
-  int64_t runs_per_line_;
-  int64_t runs_;
-  int64_t strips_per_line_;  // a strip is one result, or the neighbouring ones of `down_columns`
-  int64_t strips_;
-  int64_t parts_;
-};
+using reduction::Reduction;
+using reduction::Wide;
 
 template <class T>
 bool all_finite(const T* x, int64_t count) {
@@ -204,22 +15,93 @@ bool all_finite(const T* x, int64_t count) {
 }
 
 template <Reducer kReducer, class T>
-void reduce_in(const Array& x, const Array& out, bool divides) {
-  const DenseOutput target(out, x.memory_order(), dtype_of<T>());
-  const Scratch<Wide<T>> results = Reduction<kReducer, T>(x, *target).run();
-  const int64_t count = out.numel();
-  const auto terms = static_cast<Wide<T>>(x.numel() / count);  // NOLINT(bugprone-integer-division): exact
-  T* const values = target->template data<T>();
-  for (int64_t i = 0; i < count; ++i) values[i] = static_cast<T>(divides ? results[i] / terms : results[i]);
-  if constexpr (kReducer == Reducer::Sum && std::is_floating_point_v<T>) {
-    if (!all_finite(values, count)) {  // perhaps only a partial sum overflowed
-      const Scratch<double> shrunk = Reduction<kReducer, T>(x, *target, kShrink<T>).run();
-      for (int64_t i = 0; i < count; ++i)
-        if (!std::isfinite(values[i]))
-          values[i] = static_cast<T>(shrunk[i] / (divides ? terms : 1) / kShrink<T>);
+constexpr bool kMayOverflow = kReducer == Reducer::Sum && std::is_floating_point_v<T>;
+
+// Stores `results(1)` over `divisor`, where the argument is a factor for each element.
+template <Reducer kReducer, class T>
+void store_results(const auto& results, int64_t count, int64_t divisor, T* out) {
+  const auto terms = static_cast<Wide<T>>(divisor);
+  const auto& plain = results(1);
+  for (int64_t i = 0; i < count; ++i) out[i] = static_cast<T>(divisor > 1 ? plain[i] / terms : plain[i]);
+  if constexpr (kMayOverflow<kReducer, T>) {
+    if (all_finite(out, count)) return;
+    const auto& shrunk = results(kShrink<T>);  // perhaps only a partial sum overflowed
+    for (int64_t i = 0; i < count; ++i)
+      if (!std::isfinite(out[i])) out[i] = static_cast<T>(shrunk[i] / terms / kShrink<T>);
+  }
+}
+
+// Its positions are the results.
+template <Reducer kReducer, class T>
+class Lines final : public Stage {
+ public:
+  Lines(const Reduction<kReducer, T>& reduction, int64_t divisor) : reduction_(reduction), divisor_(divisor) {
+    positions = reduction.line_sweep().steps;
+  }
+
+  Sweep sweep(size_t array) const override { return array == 0 ? reduction_.line_sweep() : Sweep{positions, 1, 1}; }
+
+  void run(int64_t begin, int64_t end, Addresses arrays) override {
+    std::array<Wide<T>, Reduction<kReducer, T>::kStrip> wide;
+    for (int64_t first = begin; first < end; first += std::ssize(wide)) {
+      const int64_t count = std::min(end - first, std::ssize(wide));
+      const auto results = [&](T factor) {
+        reduction_.some(arrays[0], factor, first, count, wide.data());
+        return wide.data();
+      };
+      store_results<kReducer>(results, count, divisor_, reinterpret_cast<T*>(arrays[1]) + first);
     }
   }
-  target.commit();
+
+ private:
+  Reduction<kReducer, T> reduction_;
+  int64_t divisor_;
+};
+
+// Its positions are the elements. Those are gone when it finishes, so it keeps each run's total both ways.
+template <Reducer kReducer, class T>
+class Total final : public Stage {
+ public:
+  Total(const Reduction<kReducer, T>& reduction, int64_t divisor) : reduction_(reduction), divisor_(divisor) {
+    positions = reduction.run_sweep().steps;
+    grain = Reduction<kReducer, T>::kRun;
+  }
+
+  Sweep sweep(size_t array) const override { return array == 0 ? reduction_.run_sweep() : Sweep{}; }
+
+  void start() override {
+    plain_.resize(static_cast<size_t>(ceil_div(positions, grain)));
+    shrunk_.resize(plain_.size());
+  }
+
+  void run(int64_t begin, int64_t end, Addresses arrays) override {
+    for (int64_t run = begin / grain; run * grain < end; ++run) {
+      const Wide<T> plain = plain_.data()[run] = reduction_.run_total(arrays[0], 1, 0, run);
+      if constexpr (kMayOverflow<kReducer, T>)
+        shrunk_.data()[run] = std::isfinite(plain) ? plain * kShrink<T> : reduction_.run_total(arrays[0], kShrink<T>, 0, run);
+    }
+  }
+
+  void finish(Addresses arrays) override {
+    Wide<T> total = 0;
+    const auto result = [&](T factor) { return &(total = reduction_.total_of((factor == 1 ? plain_ : shrunk_).data())); };
+    store_results<kReducer>(result, 1, divisor_, reinterpret_cast<T*>(arrays[1]));
+  }
+
+ private:
+  Reduction<kReducer, T> reduction_;
+  int64_t divisor_;
+  std::vector<Wide<T>> plain_;
+  std::vector<Wide<T>> shrunk_;
+};
+
+// Calls `body(reduction, divisor)`. `out` is dense, and of a compute type.
+auto with_reduction(Reducer reducer, const Array& x, const Array& out, const auto& body) {
+  return with_compute_type(out.dtype(), [&]<class T>(T /*type*/) {
+    if (reducer == Reducer::Max) return body(Reduction<Reducer::Max, T>(x, out), 1);
+    if (reducer == Reducer::Min) return body(Reduction<Reducer::Min, T>(x, out), 1);
+    return body(Reduction<Reducer::Sum, T>(x, out), reducer == Reducer::Mean ? x.numel() / out.numel() : 1);
+  });
 }
 
 }  // namespace
@@ -227,11 +109,21 @@ void reduce_in(const Array& x, const Array& out, bool divides) {
 void CpuBackend::reduce(Reducer reducer, const Array& x, const Array& out) {
   if (x.numel() == 0)
     return fill(reducer == Reducer::Mean ? std::numeric_limits<double>::quiet_NaN() : 0.0, out);
-  with_compute_type(out.dtype(), [&]<class T>(T /*type*/) {
-    if (reducer == Reducer::Max) return reduce_in<Reducer::Max, T>(x, out, false);
-    if (reducer == Reducer::Min) return reduce_in<Reducer::Min, T>(x, out, false);
-    reduce_in<Reducer::Sum, T>(x, out, reducer == Reducer::Mean);
+  const DenseOutput target(out, x.memory_order(), compute_type(out.dtype()));
+  with_reduction(reducer, x, *target, [&]<Reducer kReducer, class T>(const Reduction<kReducer, T>& reduction, int64_t divisor) {
+    store_results<kReducer>([&](T factor) { return reduction.all(x.data(), factor); }, out.numel(), divisor, target->data<T>());
   });
+  target.commit();
+}
+
+StageRef CpuBackend::reduce_stage(Reducer reducer, const Array& x, const Array& out) {
+  if (out.dtype() != compute_type(out.dtype()) || !out.permuted(x.memory_order()).is_contiguous()) return {};
+  StageRef stage = with_reduction(reducer, x, out, []<Reducer kReducer, class T>(const Reduction<kReducer, T>& reduction, int64_t divisor) {
+    if (reduction.is_by_lines()) return StageRef::make<Lines<kReducer, T>>(reduction, divisor);
+    return reduction.is_by_runs() ? StageRef::make<Total<kReducer, T>>(reduction, divisor) : StageRef{};
+  });
+  if (stage) stage->elements = x.numel();
+  return stage;
 }
 
 GRADUS_SIMD_END

@@ -1,3 +1,4 @@
+#include <gradus/autograd/fuse.h>
 #include <gradus/core/internal/check.h>
 #include <gradus/nn/layers/activation.h>
 #include <gradus/nn/layers/batch_norm.h>
@@ -25,7 +26,10 @@ Layer& Sequential::operator[](int64_t index) const {
   return layer;
 }
 
-Tensor Sequential::forward(const Tensor& x) { return run_first(layers_.size(), x); }
+Tensor Sequential::forward(const Tensor& x) {
+  const detail::FuseUnlessTimed fuse;
+  return run_first(layers_.size(), x);
+}
 
 Tensor Sequential::run_first(size_t count, Tensor x) const {
   for (size_t i = 0; i < count; ++i) {

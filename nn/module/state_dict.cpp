@@ -54,7 +54,7 @@ void note_conflicts(const std::vector<const Transfer*>& sharing, detail::StateRe
           .try_emplace(&detail::state_of(transfer.target),
                        transfer.source.to(target.dtype()).to(target.device()))
           .first->second;
-    const int64_t offset = (target.data() - target.storage().data()) / item;
+    const int64_t offset = target.offset() / item;
     return detail::wrap(detail::array_of(scratch).view(target.shape(), target.strides(), offset));
   };
   for (const Transfer* transfer : sharing)

@@ -132,7 +132,7 @@ void Segment::run_forward(FunctionRef<void()> forward) {
   // What the function writes itself, as running statistics, is no constant. What has died cannot change.
   captures_ = std::move(run.captures);
   std::erase_if(captures_,
-                [](const Capture& each) { return each.has_changed() || each.storage->has_one_owner(); });
+                [](const Capture& each) { return each.has_changed() || each.storage->holders() == 1; });
 }
 
 void Segment::run_again() {

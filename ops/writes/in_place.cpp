@@ -46,7 +46,7 @@ class Operand {
     const Array& from = array_of(*operand.tensor(), op);
     const Array& to = array_of(target, op);
     check_source_fits(op, to, from);
-    const bool is_same_view = from.data() == to.data() && from.shape() == to.shape() &&
+    const bool is_same_view = from.starts_with(to) && from.shape() == to.shape() &&
                               from.dtype() == to.dtype() && from.has_layout_of(to);
     tensor_ = is_same_view ? *operand.tensor() : detail::apart_from(target, *operand.tensor());
   }

@@ -12,7 +12,7 @@ Array empty_state(const Tensor& parameter) {
 
 void make_writable(Tensor& values, const ParameterState& state) {
   if (!values.defined()) return;
-  const bool is_in_a_state_dict = !array_of(values).storage().has_one_owner();
+  const bool is_in_a_state_dict = array_of(values).storage().holders() > 1;
   if (values.shape() != state.parameter.shape()) {
     values = {};  // a lazy layer's weight grows once
   } else if (is_in_a_state_dict || !state.fits(values)) {

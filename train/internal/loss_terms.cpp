@@ -32,7 +32,7 @@ bool LossWatcher::Seen::is_memory_of(const Tensor& x) const {
 }
 
 bool LossWatcher::Seen::is(const Tensor& x) const {
-  return is_memory_of(x) && array_of(x).data() == values_.data();
+  return is_memory_of(x) && array_of(x).starts_with(values_);
 }
 
 const LossWatcher::Step* LossWatcher::step_behind(const Tensor& value) const {

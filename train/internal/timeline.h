@@ -47,6 +47,7 @@ class Timeline final : public Observer {
   void scope_ended() noexcept override;
   void op_ran(const char* op, OpInputs inputs, const Tensor& output) override;
   void run_backward(const Node& node, std::span<const Route> routes, FunctionRef<void()> closure) override;
+  bool takes_times() const override { return true; }
 
   void note_maker(const Node& node);
   void add_op_without_scope(const char* op, OpInputs inputs, const Tensor& output);

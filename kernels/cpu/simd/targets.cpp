@@ -11,7 +11,7 @@ namespace gradus::kernels::cpu {
 
 #define GRADUS_DECLARE(target) \
   namespace N_##target {       \
-    Backend& backend();        \
+    StagedBackend& backend();        \
   }
 GRADUS_FOR_EACH_SIMD_TARGET(GRADUS_DECLARE)
 #undef GRADUS_DECLARE
@@ -20,7 +20,7 @@ namespace {
 
 struct Target {
   int64_t bit;
-  Backend& (*backend)();
+  StagedBackend& (*backend)();
   std::string_view name;
 };
 
@@ -33,9 +33,9 @@ std::vector<Target> runnable_targets() {
   return targets;
 }
 
-constinit std::atomic<Backend*> current = nullptr;
+constinit std::atomic<StagedBackend*> current = nullptr;
 
-[[gnu::noinline]] Backend& choose_best() {
+[[gnu::noinline]] StagedBackend& choose_best() {
   const std::vector<std::string> names = available_targets();
   GRADUS_CHECK(!names.empty(), "this CPU has none of the instruction sets that Gradus was built for");
   use_target(names.front());
@@ -44,8 +44,8 @@ constinit std::atomic<Backend*> current = nullptr;
 
 }  // namespace
 
-Backend& current_backend() {
-  Backend* const chosen = current.load(std::memory_order_acquire);
+StagedBackend& current_backend() {
+  StagedBackend* const chosen = current.load(std::memory_order_acquire);
   return chosen != nullptr ? *chosen : choose_best();
 }
 

@@ -1,11 +1,11 @@
 // The CPU kernels exist once for each SIMD target. The best one that the machine has is used.
 #pragma once
 
-#include <gradus/kernels/backend.h>
+#include <gradus/kernels/fuse/stage.h>
 
 namespace gradus::kernels::cpu {
 
-Backend& current_backend();
+StagedBackend& current_backend();
 
 /// The names of the targets that this build has and this machine can run, the best first.
 std::vector<std::string> available_targets();

@@ -20,6 +20,10 @@ Scalar as_number(const Tensor& tensor) {
   return is_floating_point(tensor.dtype()) ? Scalar(tensor.item<double>()) : Scalar(tensor.item<int64_t>());
 }
 
+bool is_wide_point(const Array& values) {
+  return values.dtype() == DType::Float64 && values.dim() == 0 && values.device().is_cpu();
+}
+
 bool is_outside_float32(double number) {
   const double size = std::abs(number);
   return (size > 0 && size < FLT_MIN) || (size > FLT_MAX && size <= DBL_MAX);
@@ -33,6 +37,7 @@ Elementwise::Elementwise(const char* op, std::initializer_list<TensorOrScalar> o
   DType of_points = DType::Bool;  // tensors of no dimensions
   DType of_numbers = DType::Bool;
   bool is_uniform = true;
+  bool has_wide_point = false;
   for (size_t i = 0; i < count_; ++i) {
     const TensorOrScalar& operand = operands.begin()[i];
     tensors_[i] = operand.tensor();
@@ -44,14 +49,16 @@ Elementwise::Elementwise(const char* op, std::initializer_list<TensorOrScalar> o
     }
     const Array& values = array_of(*tensors_[i], op);
     operands_[i] = values;
-    if (values.dtype() == DType::Float64 && values.dim() == 0 && values.device().is_cpu())
-      needs_float64_ |= is_outside_float32(*values.data<double>());
+    has_wide_point |= is_wide_point(values);
     DType& promoted = values.dim() > 0 ? of_arrays : of_points;
     if (i >= conditions) promoted = promote_types(promoted, values.dtype());
     if (model_ == nullptr) model_ = &values;
     is_uniform &= values.is_contiguous() && values.shape() == model_->shape() && values.device() == device();
   }
   dtype_ = outrank(of_arrays, outrank(of_points, of_numbers));
+  for (size_t i = 0; has_wide_point && dtype_ != DType::Float64 && i < count_; ++i)
+    if (const Array* values = operands_[i].array; values != nullptr && is_wide_point(*values))
+      needs_float64_ |= is_outside_float32(*values->data<double>());
   if (!is_uniform || model_ == nullptr) choose_model(op);
 }
 

@@ -1,0 +1,100 @@
+// What runs together, and the memory that this saves.
+#include "fuse/fusing.h"
+
+using namespace gradus;
+using namespace gradus::testing;
+
+TEST_CASE("a chain of ops is one pass") {
+  const Tensor x = randn(kLargeShape);
+  CHECK(passes_of([&] { return exp(x * 2 + x); }) == "1 Mul Add Exp");
+  CHECK(passes_of([&] { return (x.to(DType::BFloat16) * 2).to(DType::Float64); }) == "1 copy Mul copy");
+}
+
+TEST_CASE("broadcasts, slices and joins do not break a chain") {
+  const Tensor x = randn(kLargeShape);
+  const Tensor row = x[0];
+  const Tensor column = x.narrow(1, 0, 1);
+  CHECK(passes_of([&] { return relu((x + row) * column); }) == "1 Add Mul Relu");
+  CHECK(passes_of([&] {
+          const Tensor y = sin(x);
+          return abs(cat({-y.slice(1, 100, 202), y.slice(1, 0, 100)}, 1));
+        }) == "1 Sin Neg copy copy Abs");
+}
+
+TEST_CASE("a chain may start at a gather or a norm, and end in a reduction or a scatter") {
+  const Tensor x = randn({500, 64});
+  const Tensor edges = randint(0, 500, {3000});
+  const Tensor sums = zeros_like(x);
+  CHECK(passes_of([&] { return sums.index_add_(0, edges, index_select(x, 0, edges) * 2); }).ends_with("gather Mul scatter"));
+  CHECK(passes_of([&] { return sum(square(x - 1)); }) == "1 Sub Square reduce");
+  CHECK(passes_of([&] { return x * rsqrt(mean(square(x), 1, {.keepdim = true})); }) == "1 Square reduce Rsqrt Mul");
+  const Tensor variance = ones(64);
+  CHECK(passes_of([&] { return relu(batch_norm(x, x[0], variance)); }) == "1 batch_norm Relu");
+}
+
+TEST_CASE("small ops between large ones do not break a chain") {
+  const Tensor x = randn(kLargeShape);
+  Tensor total;
+  CHECK(passes_of([&] {
+          const Tensor y = sin(x);
+          total = sum(y) * 2;
+          return cos(y);
+        }) == "1 Mul, 1 Sin reduce Cos");
+  CHECK(is_identical(total, sum(sin(x)) * 2));
+}
+
+TEST_CASE("a product waits too, so the temporaries before it are gone when it runs") {
+  const Tensor x = randn({256, 256});
+  const int64_t bytes = x.numel() * 4;
+  const auto body = [&] { return matmul(exp(x * 2 + 1), x); };
+  CHECK(peak_of([&] { fused(body); }) <= peak_of(body) - 2 * bytes);
+}
+
+TEST_CASE("a result that nothing holds gets no memory") {
+  const Tensor x = randn({512, 512});
+  CHECK(peak_of([&] { fused([&] { return sum(exp(x * 2 + 1)); }); }) == 0);
+  CHECK(peak_of([&] { fused([&] { return exp(x * 2 + 1); }); }) == x.numel() * 4);
+}
+
+TEST_CASE("the peak of memory does not rise") {
+  const auto check = [](const auto& body) { CHECK(peak_of([&] { fused(body); }) <= peak_of([&] { unfused(body); })); };
+  std::vector<Tensor> all(20);
+  for (Tensor& x : all) x = randn(kLargeShape);
+  check([&] {
+    for (Tensor& x : all) x = x + 1;
+  });
+  check([&] {
+    for (Tensor& x : all) x = tensor(std::vector<float>(static_cast<size_t>(sin(x).numel()), 1)).view(kLargeShape);
+  });
+  nn::Sequential net(nn::Conv2d(3, 16, 3), nn::BatchNorm2d(16), nn::ReLU(), nn::Conv2d(16, 16, 3), nn::SiLU());
+  const Tensor images = randn({4, 3, 40, 40});
+  check([&] {
+    mean(square(net(images))).backward();
+    net.zero_grad();
+  });
+}
+
+TEST_CASE("backward and Sequential fuse by themselves") {
+  const Tensor x = randn({512, 512});
+  nn::Sequential net{nn::Tanh(), nn::Sigmoid(), nn::ReLU()};
+  CHECK(peak_of([&] { net(x); }) == x.numel() * 4);
+
+  const Tensor leaf = x.clone().requires_grad_();
+  const auto peak_of_backward = [&] {
+    const Tensor loss = sum(erf(leaf));
+    return peak_of([&] { grad(loss, {leaf}); });
+  };
+  CHECK(peak_of_backward() < unfused(peak_of_backward));
+}
+
+TEST_CASE("the profiler says what ran the queue") {
+  const Tensor x = randn(kLargeShape);
+  const train::Profiler profiler;
+  fused([&] {
+    sum(x * 2).item<float>();
+    Tensor y = x;
+    for (int i = 0; i < 300; ++i) y = y + 1;
+  });
+  for (const char* cause : {"a read", "a full queue", "the scope's end"})
+    CHECK(std::ranges::count(profiler.scopes(), std::string("Fuse: run by ") + cause, &train::ProfileEntry::name) == 1);
+}
