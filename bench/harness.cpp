@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <chrono>
 #include <cstdio>
+#include <iostream>
 
 namespace bench {
 namespace {
@@ -13,6 +14,7 @@ gradus::Device chosen_device;
 std::optional<int64_t> chosen_batch;
 std::vector<int64_t> chosen_sizes;
 bool fuses = true;
+bool profiles = false;
 
 void run_to_the_end(const Step& step) {
   if (fuses) {
@@ -34,6 +36,11 @@ const Step& warm_step(const std::string& name, const std::function<Step()>& prep
   step = prepare();
   run_to_the_end(step);
   run_to_the_end(step);
+  if (profiles) {
+    const gradus::train::Profiler profiler;
+    run_to_the_end(step);
+    std::cerr << profiler;
+  }
   prepared = name;
   return step;
 }
@@ -49,7 +56,8 @@ void print_help() {
       "bench [--device=cpu|cuda]\n"
       "      [--batch=N]       of the passes/ benchmarks\n"
       "      [--sizes=N,N...]  of a field/ benchmark, in the order of its function\n"
-      "      [--no-fuse]       runs each step outside a Fuse scope");
+      "      [--no-fuse]       runs each step outside a Fuse scope\n"
+      "      [--profile]       prints where the time of a step goes");
   benchmark::PrintDefaultHelp();
 }
 
@@ -65,7 +73,8 @@ bool read_flag(std::string_view flag) {
   if (flag.starts_with("--sizes=")) return std::ranges::min(chosen_sizes = numbers_in(flag)) > 0;
   if (flag == "--device=cuda") chosen_device = gradus::Device::cuda();
   if (flag == "--no-fuse") fuses = false;
-  return flag == "--device=cpu" || flag == "--device=cuda" || flag == "--no-fuse";
+  profiles |= flag == "--profile";
+  return flag == "--device=cpu" || flag == "--device=cuda" || flag == "--no-fuse" || flag == "--profile";
 }
 
 }  // namespace

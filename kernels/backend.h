@@ -58,7 +58,6 @@ struct ChannelNorm {
   Array inverse_deviation;
   Array weight;            ///< may be undefined
   Array bias;              ///< may be undefined
-  bool then_relu = false;  ///< the result goes through a ReLU, and so does its gradient
 };
 
 // Each is in the header of its name.
@@ -150,15 +149,15 @@ class Backend {
                                const Array& inverse_deviation) = 0;
   /// (x - mean) * inverse_deviation * weight + bias.
   virtual void batch_norm(const Array& x, const ChannelNorm& norm, const Array& out) = 0;
-  /// `x_grad` may be undefined. With `batch_statistics`, it includes the path through those.
-  virtual void batch_norm_backward(const Array& grad, const Array& x, const ChannelNorm& norm,
-                                   bool batch_statistics, const Array& x_grad, const Array& weight_grad,
-                                   const Array& bias_grad) = 0;
+  /// The gradients of the weight and the bias.
+  virtual void batch_norm_sums(const Array& grad, const Array& x, const ChannelNorm& norm, const Array& weight_grad, const Array& bias_grad) = 0;
+  /// Given those two, it includes the path through the batch's statistics. Else they are undefined.
+  virtual void batch_norm_input_grad(const Array& grad, const Array& x, const ChannelNorm& norm, const Array& weight_grad, const Array& bias_grad, const Array& out) = 0;
 
   /// `bias` is like the weight of `norm`.
   virtual void row_norm(const RowNorm& norm, const Array& x, const Array& bias, const Array& out) = 0;
-  /// `x_grad` may be undefined, or `grad` itself. The dense `parameter_grads` [2, width] gets the weight's
-  /// and the bias's.
+  /// `x_grad` may be `grad` itself. The dense `parameter_grads` [2, width] gets the weight's and the bias's.
+  /// Either may be undefined.
   virtual void row_norm_backward(const RowNorm& norm, const Array& grad, const Array& x, const Array& x_grad,
                                  const Array& parameter_grads) = 0;
 

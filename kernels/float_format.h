@@ -20,8 +20,6 @@ class FloatFormat {
                                                 : 127) {}
 
   double largest() const { return std::ldexp(2 - gap_at(1), max_exponent_); }
-  /// The largest number that rounds to zero.
-  double vanishing() const { return gap_at(0) / 2; }
   /// Up to this one, it holds every integer.
   int64_t last_exact_integer() const { return int64_t{1} << digits_; }
 

@@ -58,8 +58,8 @@ class CpuBackend final : public StagedBackend {
   void channel_moments(const Array& x, double eps, const Array& mean, const Array& variance,
                        const Array& inverse_deviation) override;
   void batch_norm(const Array& x, const ChannelNorm& norm, const Array& out) override;
-  void batch_norm_backward(const Array& grad, const Array& x, const ChannelNorm& norm, bool batch_statistics,
-                           const Array& x_grad, const Array& weight_grad, const Array& bias_grad) override;
+  void batch_norm_sums(const Array& grad, const Array& x, const ChannelNorm& norm, const Array& weight_grad, const Array& bias_grad) override;
+  void batch_norm_input_grad(const Array& grad, const Array& x, const ChannelNorm& norm, const Array& weight_grad, const Array& bias_grad, const Array& out) override;
 
   void row_norm(const RowNorm& norm, const Array& x, const Array& bias, const Array& out) override;
   void row_norm_backward(const RowNorm& norm, const Array& grad, const Array& x, const Array& x_grad,
@@ -80,6 +80,7 @@ class CpuBackend final : public StagedBackend {
   StageRef gather_stage(const Indexing& indexing, const Array& x, const Array& index, const Array& out) override;
   StageRef scatter_add_stage(const Indexing& indexing, const Array& x, const Array& index, const Array& out) override;
   StageRef batch_norm_stage(const Array& x, const ChannelNorm& norm, const Array& out) override;
+  StageRef batch_norm_sums_stage(const Array& grad, const Array& x, const ChannelNorm& norm, const Array& weight_grad, const Array& bias_grad) override;
 };
 
 /// Uninitialised working memory, from the allocator's cache.

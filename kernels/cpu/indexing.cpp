@@ -59,12 +59,20 @@ class IndexedRows : public Stage {
     elements = direct.numel();
   }
 
-  // Calls `body(offsets, count)`.
-  template <class Body>
-  void for_rows(int64_t begin, int64_t end, const Body& body) const {
+  // Calls `body(offsets, count)`. The hardware cannot guess which row comes next, so this asks for it.
+  template <class T, class Body>
+  void for_rows(int64_t begin, int64_t end, const std::byte* index, const T* indexed, const Body& body) const {
+    constexpr int64_t kRowsAhead = 8;
+    constexpr int64_t kLine = 64 / sizeof(T);
     const Loop::Offsets pitches = tiling_.down_columns().stride;
+    const int64_t fetched = is_row_move(tiling_.along_rows()) ? std::min(tiling_.along_rows().size, 8 * kLine) : 0;
+    const auto step = static_cast<uintptr_t>(indexed_.step);
     tiling_.for_each(begin, end, elements, [&](Tiling::Tile tile) {
       for (int64_t row = 0; row < tile.rows; ++row) {
+        if (row + kRowsAhead < tile.rows) {
+          const auto next = reinterpret_cast<const uint64_t*>(index)[tile.offsets[kIndex] + kRowsAhead * pitches[kIndex]];
+          for (int64_t i = 0; i < fetched; i += kLine) read_ahead(indexed + tile.offsets[kIndexed] + i, next * step * sizeof(T));
+        }
         body(tile.offsets, tile.cols);
         for (const Role role : {kDirect, kIndex, kIndexed}) tile.offsets[role] += pitches[role];
       }
@@ -87,7 +95,7 @@ class Gather final : public IndexedRows {
   void run(int64_t begin, int64_t end, Addresses arrays) override {
     const Loop::Level level = tiling_.along_rows();
     const Indexed indexed = indexed_;
-    for_rows(begin, end, [&](const Loop::Offsets& offsets, int64_t count) {
+    for_rows(begin, end, arrays[1], reinterpret_cast<const T*>(arrays[0]), [&](const Loop::Offsets& offsets, int64_t count) {
       const T* const from = reinterpret_cast<const T*>(arrays[0]) + offsets[kIndexed];
       const int64_t* const indices = reinterpret_cast<const int64_t*>(arrays[1]) + offsets[kIndex];
       T* const to = reinterpret_cast<T*>(arrays[2]) + offsets[kDirect];
@@ -178,7 +186,7 @@ class OrderedScatter final : public IndexedRows {
   void run(int64_t begin, int64_t end, Addresses arrays) override {
     const Loop::Level level = tiling_.along_rows();
     const Indexed indexed = indexed_;
-    for_rows(begin, end, [&](const Loop::Offsets& offsets, int64_t count) {
+    for_rows(begin, end, arrays[kIndex], reinterpret_cast<const T*>(arrays[kIndexed]), [&](const Loop::Offsets& offsets, int64_t count) {
       scatter_row<T, T, false>(indexed, level, reinterpret_cast<const T*>(arrays[kDirect]) + offsets[kDirect],
                                reinterpret_cast<const int64_t*>(arrays[kIndex]) + offsets[kIndex],
                                reinterpret_cast<T*>(arrays[kIndexed]) + offsets[kIndexed], count);

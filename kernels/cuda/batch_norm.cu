@@ -1,7 +1,6 @@
 #include <gradus/kernels/cuda/backend.h>
 #include <gradus/kernels/cuda/building_blocks/long_lines.cuh>
 #include <gradus/kernels/cuda/building_blocks/moments.cuh>
-#include <gradus/kernels/float_format.h>
 
 #include <math.h>
 
@@ -24,13 +23,11 @@ struct ChannelVector {
 
 template <class T>
 struct Norm {
-  Norm(const ChannelNorm& norm, DType result)
+  explicit Norm(const ChannelNorm& norm)
       : mean(norm.mean),
         inverse_deviation(norm.inverse_deviation),
         weight(norm.weight),
-        bias(norm.bias),
-        then_relu(norm.then_relu),
-        vanishing(static_cast<T>(FloatFormat(result).vanishing())) {}
+        bias(norm.bias) {}
 
   __device__ T scale(int64_t channel) const {
     return inverse_deviation[channel] * weight.value_or(channel, 1);
@@ -42,26 +39,14 @@ struct Norm {
     return half_distance(x, channel) * (2 * inverse_deviation[channel]);
   }
 
-  // Backward computes this again, and must get the same sign. So the rounding is not left to the compiler.
-  __device__ T before_relu(T x, int64_t channel) const {
-    return fma(half_distance(x, channel), 2 * scale(channel), bias.value_or(channel, 0));
-  }
-
   __device__ T output(T x, int64_t channel) const {
-    const T y = before_relu(x, channel);
-    return then_relu && y < 0 ? 0 : y;
-  }
-
-  __device__ T grad_before_relu(T grad, T x, int64_t channel) const {
-    return then_relu && before_relu(x, channel) <= vanishing ? 0 : grad;
+    return fma(half_distance(x, channel), 2 * scale(channel), bias.value_or(channel, 0));
   }
 
   ChannelVector<T> mean;
   ChannelVector<T> inverse_deviation;
   ChannelVector<T> weight;
   ChannelVector<T> bias;
-  bool then_relu;
-  T vanishing;  ///< an output up to this was stored as zero
 };
 
 // In every walk and line, the channel comes last among the arrays.
@@ -136,9 +121,8 @@ struct ParameterGradients {
   __device__ State read(const Line<3>& line, int64_t i) const {
     const Offsets<3> at = line.at(i);
     const int64_t channel = line.start[2];
-    const T value = x.load<T>(at[0]);
-    const T gradient = norm.grad_before_relu(grad.load<T>(at[1]), value, channel);
-    return {gradient, gradient * norm.normal(value, channel)};
+    const T gradient = grad.load<T>(at[1]);
+    return {gradient, gradient * norm.normal(x.load<T>(at[0]), channel)};
   }
 
   __device__ void write(const Line<3>& line, const State& sums) const {
@@ -159,7 +143,7 @@ __global__ void input_gradient(const __grid_constant__ Walk<4> walk, ParameterGr
     const auto grads = given.grad.template load_pack<T, Width>(at[2], walk.repeats(2));
     out.store(at[0], Pack<T, Width>::of([&](int lane) {
                 const int64_t channel = walk.repeats(3) ? at[3] : at[3] + lane;
-                const T grad = norm.grad_before_relu(grads[lane], values[lane], channel);
+                const T grad = grads[lane];
                 if (share == 0) return grad * norm.scale(channel);
                 const T normal = norm.normal(values[lane], channel);
                 const T through_statistics = given.bias_grad[channel] + normal * given.weight_grad[channel];
@@ -182,22 +166,26 @@ void CudaBackend::batch_norm(const Array& x, const ChannelNorm& norm, const Arra
   const Loop loop(x.shape(), {out.strides(), x.strides(), channel_of(x)});
   with_float_packs(x.dtype(), fits_channel_packs(loop, 2, {&out, &x}), [&]<class T, int Width>() {
     const Walk<3> walk(loop, Width);
-    launch(gpu_, normalise<T, Width>, threads_for(walk.count()), walk, x, Norm<T>(norm, x.dtype()), out);
+    launch(gpu_, normalise<T, Width>, threads_for(walk.count()), walk, x, Norm<T>(norm), out);
   });
 }
 
-void CudaBackend::batch_norm_backward(const Array& grad, const Array& x, const ChannelNorm& norm,
-                                      bool batch_statistics, const Array& x_grad, const Array& weight_grad,
-                                      const Array& bias_grad) {
+void CudaBackend::batch_norm_sums(const Array& grad, const Array& x, const ChannelNorm& norm, const Array& weight_grad, const Array& bias_grad) {
   const Lines<3> lines(x.shape(), one_a_channel(x), {x.strides(), grad.strides(), channel_of(x)});
-  const Loop loop(x.shape(), {x_grad.strides(), x.strides(), grad.strides(), channel_of(x)});
-  with_float_packs(x.dtype(), fits_channel_packs(loop, 3, {&x_grad, &x, &grad}), [&]<class T, int Width>() {
-    const ParameterGradients<T> gradients{x, grad, {norm, x.dtype()}, weight_grad, bias_grad};
-    reduce_lines(gpu_, lines, gradients);
-    if (!x_grad.defined() || x.numel() == 0) return;
+  with_float_type(x.dtype(), [&]<class T>(T) {
+    reduce_lines(gpu_, lines, ParameterGradients<T>{x, grad, Norm<T>(norm), weight_grad, bias_grad});
+  });
+}
+
+void CudaBackend::batch_norm_input_grad(const Array& grad, const Array& x, const ChannelNorm& norm, const Array& weight_grad, const Array& bias_grad, const Array& out) {
+  if (x.numel() == 0) return;
+  const Loop loop(x.shape(), {out.strides(), x.strides(), grad.strides(), channel_of(x)});
+  with_float_packs(x.dtype(), fits_channel_packs(loop, 3, {&out, &x, &grad}), [&]<class T, int Width>() {
+    const ParameterGradients<T> gradients{x, grad, Norm<T>(norm), weight_grad, bias_grad};
     const Walk<4> walk(loop, Width);
-    const T share = batch_statistics ? 1 / static_cast<T>(lines.length()) : 0;
-    launch(gpu_, input_gradient<T, Width>, threads_for(walk.count()), walk, gradients, share, x_grad);
+    const int64_t pixels = x.numel() / x.size(1);
+    const T share = bias_grad.defined() ? 1 / static_cast<T>(pixels) : 0;
+    launch(gpu_, input_gradient<T, Width>, threads_for(walk.count()), walk, gradients, share, out);
   });
 }
 

@@ -134,14 +134,14 @@ void CudaBackend::row_norm(const RowNorm& norm, const Array& x, const Array& bia
 
 void CudaBackend::row_norm_backward(const RowNorm& norm, const Array& grad, const Array& x,
                                     const Array& x_grad, const Array& parameter_grads) {
-  if (x.numel() == 0) return fill(0, parameter_grads);
+  if (x.numel() == 0) return parameter_grads.defined() ? fill(0, parameter_grads) : void();
   const Array values = contiguous(x, x.dtype());
   const Array grads = contiguous(grad, grad.dtype());
   const DenseOutput result(x_grad, detail::all_dims(x.dim()), x.dtype());
   with_float_type(x.dtype(), [&]<class T>(T) {
     const NormalisedRows<T> rows(norm, values);
     // First, since the input's gradient may overwrite `grad`.
-    reduce_lines(gpu_, lines_along(0, norm),
+    if (parameter_grads.defined()) reduce_lines(gpu_, lines_along(0, norm),
                  RowParameterGradients<T>{{}, rows, grads, device_data<T>(parameter_grads)});
     if (!x_grad.defined()) return;
     const Lines<1> lines = lines_along(1, norm);

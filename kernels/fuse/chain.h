@@ -6,11 +6,6 @@
 
 namespace gradus::kernels::fuse {
 
-/// Where an access starts, once its buffer has memory.
-inline std::byte* address_of(const Access& access) {
-  return access.buffer != nullptr ? access.buffer->data() + access.offset : nullptr;
-}
-
 /// Commands that run together, tile by tile. The work of each falls into the same number of units, and
 /// no unit touches what another writes. A tile is some units of all the commands.
 class Chain {
@@ -19,6 +14,9 @@ class Chain {
   std::span<Command* const> commands() const { return commands_; }
   /// The bytes that it would take if it ended here.
   int64_t growth() const { return growth_; }
+
+  /// The most elements that any of its commands works on.
+  int64_t widest() const { return cut_.widest; }
 
   void start(Command& command);
   bool try_to_add(Command& command);
@@ -38,8 +36,6 @@ class Chain {
     void include(const Stage& stage);
     bool is_fine_enough() const;
   };
-
-  class Tiles;
 
   void add(Command& command, const Cut& cut);
 

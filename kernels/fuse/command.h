@@ -98,7 +98,9 @@ struct Command {
   detail::Ref<Call> call;
   StageRef stage;
   std::span<Access> accesses{};
-  bool is_large = false;
+  int64_t elements = 0;  ///< of its largest array
+
+  bool is_large() const { return elements >= kLarge; }
 };
 
 /// The memory that a command's results take, less that of the ones which it is the last to read.

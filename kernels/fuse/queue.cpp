@@ -77,11 +77,11 @@ void Queue::push(Command command, std::span<const Use> uses) {
   for (size_t i = 0; i < uses.size(); ++i) {
     const Access& access = accesses_.emplace_back(access_for(uses[i], command.stage.get(), i));
     if (access.buffer == nullptr) continue;
-    command.is_large |= uses[i].array->numel() >= kLarge;
+    command.elements = std::max(command.elements, uses[i].array->numel());
     if (command.call) const_cast<Array*>(uses[i].array)->move_to(detail::Ref<detail::Storage>::share(*access.buffer));
   }
   command.accesses = std::span(accesses_).subspan(first);
-  small_in_a_row_ = command.is_large ? 0 : small_in_a_row_ + 1;
+  small_in_a_row_ = command.is_large() ? 0 : small_in_a_row_ + 1;
   commands_.push_back(std::move(command));
 }
 

@@ -192,9 +192,11 @@ class QueueingBackend final : public Backend {
   void batch_norm(const Array& x, const ChannelNorm& norm, const Array& out) override {
     submit<&Backend::batch_norm, &StagedBackend::batch_norm_stage>("batch_norm", x, norm, written(out));
   }
-  void batch_norm_backward(const Array& grad, const Array& x, const ChannelNorm& norm, bool batch_statistics,
-                           const Array& x_grad, const Array& weight_grad, const Array& bias_grad) override {
-    submit<&Backend::batch_norm_backward>("batch_norm_backward", grad, x, norm, batch_statistics, written(x_grad), written(weight_grad), written(bias_grad));
+  void batch_norm_sums(const Array& grad, const Array& x, const ChannelNorm& norm, const Array& weight_grad, const Array& bias_grad) override {
+    submit<&Backend::batch_norm_sums, &StagedBackend::batch_norm_sums_stage>("batch_norm_sums", grad, x, norm, written(weight_grad), written(bias_grad));
+  }
+  void batch_norm_input_grad(const Array& grad, const Array& x, const ChannelNorm& norm, const Array& weight_grad, const Array& bias_grad, const Array& out) override {
+    submit<&Backend::batch_norm_input_grad>("batch_norm_input_grad", grad, x, norm, weight_grad, bias_grad, written(out));
   }
   void row_norm(const RowNorm& norm, const Array& x, const Array& bias, const Array& out) override {
     submit<&Backend::row_norm>("row_norm", written(norm), x, bias, written(out));

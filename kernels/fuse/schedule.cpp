@@ -1,9 +1,10 @@
-// One chain is open at a time. A command joins it if it can. If not, a small one steps aside, to before or
-// after the chain, and a large one ends it.
+// One chain is open at a time. A command joins it if it can. If not, it runs before the chain if it does not
+// depend on it, or waits until after it if it is small. Any other ends the chain.
 #include <gradus/core/error.h>
 #include <gradus/core/memory.h>
 #include <gradus/kernels/cpu/simd/targets.h>
 #include <gradus/kernels/fuse/chain.h>
+#include <gradus/kernels/fuse/pass.h>
 #include <gradus/kernels/fuse/schedule.h>
 #include <gradus/kernels/fuse/scope.h>
 
@@ -21,10 +22,6 @@ bool has_buffer(const Command& command, const auto& test) {
 
 bool follows(const Command& command, Footprint Buffer::*others) {
   return has_buffer(command, [&](const Access& access) { return (access.buffer->*others).precedes(access.writes); });
-}
-
-bool reads_nothing(const Command& command) {
-  return !has_buffer(command, [](const Access& access) { return !access.writes; });
 }
 
 int64_t bytes_of(const Buffer& buffer) { return static_cast<int64_t>(buffer.bytes()); }
@@ -62,8 +59,9 @@ class Schedule {
   void add(Command& command) {
     if (!failure_ && !chain_.is_empty() && keeps_chain_open(command)) return;
     finish_chain();
-    if (command.stage && command.is_large && !failure_) {
+    if (command.stage && command.is_large() && !failure_) {
       chain_.start(command);
+      aside_ = 0;
     } else {
       run_alone(command);
     }
@@ -78,13 +76,17 @@ class Schedule {
   bool keeps_chain_open(Command& command) {
     const bool is_late = !after_.empty() && follows(command, &Buffer::after_chain);
     const bool fits = chain_.growth() + growth_by(command) <= room_;
-    if (!is_late && fits && chain_.try_to_add(command)) return true;
+    if (!is_late && fits && chain_.try_to_add(command)) {
+      aside_ = 0;
+      return true;
+    }
     if (!is_late && !follows(command, &Buffer::in_chain)) {
-      if (!fits || (command.is_large && !reads_nothing(command))) return false;
+      // Ending the chain would cost about one write and one read of its widest result.
+      if (!fits || (aside_ += command.elements) > 2 * chain_.widest()) return false;
       run_alone(command);
       return true;
     }
-    if (command.is_large) return false;
+    if (command.is_large()) return false;
     after_.push_back(&command);
     for (const Access& access : command.accesses)
       if (access.buffer != nullptr) access.buffer->after_chain.add(access.writes);
@@ -111,9 +113,9 @@ class Schedule {
   void run_alone(Command& command) {
     attempt(std::array{&command}, [&] {
       if (command.call) return command.call->run(cpu::current_backend());
-      std::array<std::byte*, kMaxOperands + 1> arrays{};
+      std::array<std::byte*, kMaxStageArrays> arrays{};
       std::ranges::transform(command.accesses, arrays.begin(), address_of);
-      command.stage->run_all(arrays.data());
+      run_stage(*command.stage, arrays.data());
     });
   }
 
@@ -163,6 +165,7 @@ class Schedule {
   uint32_t scope_;
   int64_t room_;
   Chain chain_;
+  int64_t aside_ = 0;  // the elements that have gone before it since it last grew
   std::vector<Command*> after_;
   std::exception_ptr failure_;
 };

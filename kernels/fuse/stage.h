@@ -10,6 +10,7 @@ namespace gradus::kernels {
 /// Where the first element of each of a kernel's arrays is, in the order of its arguments. A number or an
 /// undefined array has a place too, which is null.
 using Addresses = std::byte* const*;
+inline constexpr size_t kMaxStageArrays = 8;
 
 /// One call of a kernel, as work on a row of positions. The bits do not depend on how those are cut up.
 class Stage : public detail::RefCounted {
@@ -46,6 +47,7 @@ class StagedBackend : public Backend {
 
   virtual StageRef reduce_stage(Reducer reducer, const Array& x, const Array& out) = 0;
   virtual StageRef batch_norm_stage(const Array& x, const ChannelNorm& norm, const Array& out) = 0;
+  virtual StageRef batch_norm_sums_stage(const Array& grad, const Array& x, const ChannelNorm& norm, const Array& weight_grad, const Array& bias_grad) = 0;
   /// These two throw for a bad index.
   virtual StageRef gather_stage(const Indexing& indexing, const Array& x, const Array& index, const Array& out) = 0;
   virtual StageRef scatter_add_stage(const Indexing& indexing, const Array& x, const Array& index, const Array& out) = 0;

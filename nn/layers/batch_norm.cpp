@@ -1,7 +1,7 @@
 #include <gradus/core/internal/check.h>
 #include <gradus/nn/layers/batch_norm.h>
 #include <gradus/ops/creation.h>
-#include <gradus/ops/layers/internal/batch_norm_relu.h>
+#include <gradus/ops/layers/batch_norm.h>
 #include <gradus/ops/operand.h>
 
 namespace gradus::nn {
@@ -20,12 +20,11 @@ BatchNorm::BatchNorm(int64_t num_features, const BatchNormLayerOptions& options)
   }
 }
 
-Tensor BatchNorm::normalize(const Tensor& x, bool then_relu) {
+Tensor BatchNorm::normalize(const Tensor& x) {
   const bool tracks = is_training() && options_.track_running_stats;
   double momentum = options_.momentum.value_or(0);
   if (tracks && !options_.momentum) momentum = 1 / (num_batches_tracked.item<double>() + 1);
-  const auto op = then_relu ? detail::batch_norm_relu : batch_norm;
-  Tensor y = op(x, running_mean, running_var,
+  Tensor y = batch_norm(x, running_mean, running_var,
                 {.weight = weight,
                  .bias = bias,
                  .training = is_training() || !options_.track_running_stats,
@@ -41,11 +40,9 @@ Tensor BatchNorm1d::forward(const Tensor& x) {
   return normalize(x);
 }
 
-Tensor BatchNorm2d::forward(const Tensor& x) { return normalize_images(x, false); }
-
-Tensor BatchNorm2d::normalize_images(const Tensor& x, bool then_relu) {
+Tensor BatchNorm2d::forward(const Tensor& x) {
   GRADUS_CHECK(x.dim() == 4, "batch_norm: the input {} is not [N, C, H, W]", x.shape());
-  return normalize(x, then_relu);
+  return normalize(x);
 }
 
 }  // namespace gradus::nn

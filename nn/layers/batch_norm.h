@@ -28,8 +28,7 @@ class BatchNorm : public Layer {
   BatchNorm(int64_t num_features, const BatchNormLayerOptions& options);
 
   /// `batch_norm` of [N, C, ...], by the batch's statistics in training and else by the running ones.
-  /// With `then_relu`, `relu` of that.
-  Tensor normalize(const Tensor& x, bool then_relu = false);
+  Tensor normalize(const Tensor& x);
 
  private:
   int64_t num_features_;
@@ -52,11 +51,6 @@ class BatchNorm2d : public BatchNorm {
       : BatchNorm(num_features, options) {}
 
   Tensor forward(const Tensor& x) override;
-
- private:
-  friend class Sequential;
-
-  Tensor normalize_images(const Tensor& x, bool then_relu);
 };
 
 }  // namespace gradus::nn

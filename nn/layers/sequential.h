@@ -43,9 +43,6 @@ class Sequential : public Layer {
  private:
   friend detail::Registration detail::register_built_in<>(Sequential& module);
 
-  Tensor run_first(size_t count, Tensor x) const;
-  static bool can_fuse(const Layer& layer, const Layer& next);
-  static Tensor run_with_relu(Layer& layer, const Tensor& x);
   [[noreturn]] void fail_class(int64_t index) const;
   void gradus_listed(detail::Members& members);
 

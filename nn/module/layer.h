@@ -72,8 +72,6 @@ class Layer : public Module {
   Tensor call(const Tensor& x, detail::FunctionRef<Tensor(const Tensor&)> compute);
 
  private:
-  friend class Sequential;
-
   bool has_hooks() const;
   ForwardHookHandle add_hook(std::function<Tensor(Layer&, const Tensor&)> before,
                              std::function<Tensor(Layer&, const Tensor&, const Tensor&)> after,

@@ -1,10 +1,9 @@
 #include <gradus/ops/elementwise/arithmetic.h>
-#include <gradus/ops/elementwise/compare.h>
 #include <gradus/ops/elementwise/unary.h>
 #include <gradus/ops/internal/headroom.h>
 #include <gradus/ops/internal/precision.h>
 #include <gradus/ops/internal/support.h>
-#include <gradus/ops/layers/internal/batch_norm_relu.h>
+#include <gradus/ops/layers/batch_norm.h>
 #include <gradus/ops/reduce/reduce.h>
 #include <gradus/ops/shape/views.h>
 #include <gradus/ops/writes/in_place.h>
@@ -17,9 +16,7 @@ enum Input : size_t { kX, kWeight, kBias, kMean, kInverseDeviation };
 struct Settings {
   bool training;
   bool has_weight;
-  bool then_relu;
   double eps;
-  Tensor bias;  // finds where the ReLU was active; a copy, as the two ops apart let it change before backward
 };
 
 void check_channel_vector(const Array& x, const char* role, const Tensor& vector) {
@@ -43,13 +40,17 @@ void fused_backward(Backward& b, const Settings& settings) {
   const Tensor inverse_deviation = b.input(kInverseDeviation);
   const kernels::ChannelNorm norm{array_of(mean), array_of(inverse_deviation),
                                   widened(settings.has_weight ? b.input(kWeight) : Tensor{}, mean.dtype()),
-                                  widened(settings.bias, mean.dtype()), settings.then_relu};
-  Array x_grad = b.wants(kX) ? detail::gradient_buffer(b, array_of(x)) : Array{};
+                                  {}};
   Array weight_grad = kernels::empty_like(norm.mean);
   Array bias_grad = kernels::empty_like(norm.mean);
-  kernels::backend(norm.mean).batch_norm_backward(array_of(b.grad()), array_of(x), norm, settings.training,
-                                                  x_grad, weight_grad, bias_grad);
-  if (b.wants(kX)) b.give(kX, wrap(std::move(x_grad)));
+  kernels::Backend& backend = kernels::backend(norm.mean);
+  backend.batch_norm_sums(array_of(b.grad()), array_of(x), norm, weight_grad, bias_grad);
+  if (b.wants(kX)) {
+    Array x_grad = detail::gradient_buffer(b, array_of(x));
+    backend.batch_norm_input_grad(array_of(b.grad()), array_of(x), norm, settings.training ? weight_grad : Array{},
+                                  settings.training ? bias_grad : Array{}, x_grad);
+    b.give(kX, wrap(std::move(x_grad)));
+  }
   b.give(kWeight, wrap(std::move(weight_grad)));
   b.give(kBias, wrap(std::move(bias_grad)));
 }
@@ -57,7 +58,7 @@ void fused_backward(Backward& b, const Settings& settings) {
 void composed_backward(Backward& b, const Settings& settings) {
   const bool training = settings.training;
   const Tensor x = detail::widened(b.input(kX));
-  const Tensor grad = detail::widened(settings.then_relu ? where(b.output() <= 0, 0, b.grad()) : b.grad());
+  const Tensor grad = detail::widened(b.grad());
   Dims others = detail::all_dims(x.dim());
   others.erase(1);
   Shape per_channel = detail::repeated(x.dim(), 1);
@@ -82,8 +83,11 @@ void composed_backward(Backward& b, const Settings& settings) {
   if (b.wants(kBias)) b.give(kBias, sum(grad, others));
 }
 
-Tensor normalise(const Tensor& x, const Tensor& running_mean, const Tensor& running_var,
-                 const BatchNormOptions& options, bool then_relu) {
+}  // namespace
+
+Tensor batch_norm(const Tensor& x, const Tensor& running_mean, const Tensor& running_var,
+                  const BatchNormOptions& options) {
+  const OpScope scope("batch_norm");
   const Array& values = detail::float_array(x, "batch_norm");
   const bool training = options.training;
   GRADUS_CHECK(values.dim() >= 2, "batch_norm: the input {} is not [N, C, ...]", values.shape());
@@ -124,30 +128,13 @@ Tensor normalise(const Tensor& x, const Tensor& running_mean, const Tensor& runn
   Array out = kernels::empty_like(values);
   kernels::backend(out).batch_norm(values,
                                    {array_of(mean), array_of(inverse_deviation),
-                                    widened(options.weight, dtype), widened(options.bias, dtype), then_relu},
+                                    widened(options.weight, dtype), widened(options.bias, dtype)},
                                    out);
-  const bool needs_bias = then_relu && options.bias.defined() && is_grad_enabled();
-  const Settings settings{training, options.weight.defined(), then_relu, options.eps,
-                          needs_bias ? values_of(options.bias).clone() : Tensor{}};
-  return record(then_relu ? "batch_norm_relu" : "batch_norm", wrap(std::move(out)),
+  return record("batch_norm", wrap(std::move(out)),
                 {saved(x), saved(options.weight), options.bias, saved(mean), saved(inverse_deviation)},
-                SaveOutput{then_relu}, [settings](Backward& b) {
+                [settings = Settings{training, options.weight.defined(), options.eps}](Backward& b) {
                   is_grad_enabled() ? composed_backward(b, settings) : fused_backward(b, settings);
                 });
-}
-
-}  // namespace
-
-Tensor batch_norm(const Tensor& x, const Tensor& running_mean, const Tensor& running_var,
-                  const BatchNormOptions& options) {
-  const OpScope scope("batch_norm");
-  return normalise(x, running_mean, running_var, options, false);
-}
-
-Tensor detail::batch_norm_relu(const Tensor& x, const Tensor& running_mean, const Tensor& running_var,
-                               const BatchNormOptions& options) {
-  const OpScope scope("batch_norm_relu");
-  return normalise(x, running_mean, running_var, options, true);
 }
 
 }  // namespace gradus

@@ -1,4 +1,7 @@
+#include <gradus/autograd/fuse.h>
+#include <gradus/kernels/row_norm.h>
 #include <gradus/ops/elementwise/arithmetic.h>
+#include <gradus/ops/internal/composed.h>
 #include <gradus/ops/internal/precision.h>
 #include <gradus/ops/internal/support.h>
 #include <gradus/ops/layers/group_norm.h>
@@ -6,6 +9,42 @@
 #include <gradus/ops/shape/views.h>
 
 namespace gradus {
+namespace {
+
+// Each group of an image is one row to the kernel, whether the images are row-major or channels-last.
+struct Groups {
+  Groups(const Array& x, int64_t groups, double epsilon)
+      : shape{x.size(0), groups, x.size(1) / groups, x.numel() / std::max<int64_t>(x.size(0) * x.size(1), 1)},
+        order(x.permuted(detail::channels_last(x.dim())).is_contiguous() ? detail::channels_last(x.dim()) : detail::all_dims(x.dim())),
+        eps(epsilon) {}
+
+  Array rows(const Array& images) const { return *kernels::dense(images, order, images.dtype()).reshaped(shape); }
+  Array empty_like(const Array& x) const { return kernels::empty(x.shape(), order, x.dtype(), x.device()); }
+  kernels::RowNorm for_kernel(const Array& statistics) const { return {shape[2] * shape[3], true, eps, {}, statistics}; }
+
+  Shape shape;
+  Dims order;
+  double eps;
+};
+
+Tensor normalized(const Tensor& x, const Groups& groups) {
+  const Array statistics = kernels::empty({groups.shape[0] * groups.shape[1], 2}, x.dtype(), x.device());
+  Array out = groups.empty_like(array_of(x));
+  kernels::backend(out).row_norm(groups.for_kernel(statistics), groups.rows(array_of(x)), {}, groups.rows(out));
+  return record("group_norm", wrap(std::move(out)), {saved(x), saved(wrap(statistics))}, [groups](Backward& b) {
+    const Tensor input = b.input(0);
+    if (is_grad_enabled())
+      return detail::give_composed(b, {input}, [&](const std::vector<Tensor>& again) {
+        return reshape(layer_norm(reshape(again[0], groups.shape), {groups.shape[2], groups.shape[3]}, {.eps = groups.eps}), input.shape());
+      });
+    Array x_grad = groups.empty_like(array_of(input));
+    kernels::backend(x_grad).row_norm_backward(groups.for_kernel(array_of(b.input(1))), groups.rows(array_of(b.grad())),
+                                               groups.rows(array_of(input)), groups.rows(x_grad), {});
+    b.give(0, wrap(std::move(x_grad)));
+  });
+}
+
+}  // namespace
 
 Tensor group_norm(const Tensor& x, Integer groups, const GroupNormOptions& options) {
   const OpScope scope("group_norm");
@@ -29,10 +68,8 @@ Tensor group_norm(const Tensor& x, Integer groups, const GroupNormOptions& optio
     return reshape(vector, per_channel);
   };
 
-  const int64_t length = values.numel() / std::max<int64_t>(values.size(0) * groups, 1);
-  Tensor y =
-      reshape(layer_norm(reshape(detail::widened(x), {values.size(0), groups, length}), length, {.eps = eps}),
-              values.shape());
+  const detail::FuseUnlessTimed fuse;
+  Tensor y = normalized(detail::widened(x), Groups(values, groups, eps));
   if (weight.defined()) y = y * along_channels("weight", weight);
   if (bias.defined()) y = y + along_channels("bias", bias);
   return y.to(x.dtype());

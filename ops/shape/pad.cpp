@@ -13,7 +13,8 @@ Tensor pad_with_value(const Tensor& x, const Shape& shape, std::vector<int64_t> 
                       const Scalar& value) {
   Array from = array_of(x);
   detail::check_fits("pad", value, from.dtype());
-  Array out = kernels::filled(kernels::empty(shape, from.memory_order(), from.dtype(), from.device()), value);
+  Array out = kernels::empty(shape, from.memory_order(), from.dtype(), from.device());
+  if (std::ranges::any_of(amounts, [](int64_t amount) { return amount > 0; })) kernels::filled(out, value);
   Array to = out;
   for (size_t pair = 0; pair < amounts.size(); pair += 2) {
     const int64_t dim = from.dim() - 1 - static_cast<int64_t>(pair / 2);

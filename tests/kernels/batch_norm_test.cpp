@@ -48,36 +48,25 @@ void check_normalisation(Trial& trial, const Shape& shape) {
   const Input weight = trial.chance(0.7) ? trial.input(channels, computed) : Input{Grid(channels, 1), {}};
   const Input bias = trial.chance(0.7) ? trial.input(channels, computed) : Input{Grid(channels, 0), {}};
   const bool batch_statistics = trial.chance(0.7);
-  const bool then_relu = trial.chance(0.5);
 
   const Grid normal = tabulate(
       shape, [&](const Index& at) { return (x[at] - mean.values[at[1]]) * inverse_deviation.values[at[1]]; });
-  const Grid affine = tabulate(
+  const Grid output = tabulate(
       shape, [&](const Index& at) { return normal[at] * weight.values[at[1]] + bias.values[at[1]]; });
-  const auto is_cut = [&](const Index& at) { return then_relu && affine[at] <= 0; };
-  const Grid output = tabulate(shape, [&](const Index& at) { return is_cut(at) ? 0 : affine[at]; });
-  // Right at the ReLU's corner, rounding decides whether a gradient passes. So none is sent there.
-  const Grid drawn = trial.reals(shape);
-  const Input grad = trial.input(
-      tabulate(shape,
-               [&](const Index& at) {
-                 return then_relu && affine[at] != 0 && std::abs(affine[at]) < 1e-5 ? 0 : drawn[at];
-               }),
-      dtype);
-  const Grid passed = tabulate(shape, [&](const Index& at) { return is_cut(at) ? 0 : grad[at]; });
-  Grid bias_grad = channel_means(shape, [&](const Index& at) { return passed[at]; });
-  Grid weight_grad = channel_means(shape, [&](const Index& at) { return passed[at] * normal[at]; });
+  const Input grad = trial.input(shape, dtype);
+  Grid bias_grad = channel_means(shape, [&](const Index& at) { return grad[at]; });
+  Grid weight_grad = channel_means(shape, [&](const Index& at) { return grad[at] * normal[at]; });
   const Grid x_grad = tabulate(shape, [&](const Index& at) {
     const int64_t c = at[1];
     const double through_statistics =
         batch_statistics ? bias_grad.values[c] + normal[at] * weight_grad.values[c] : 0;
-    return (passed[at] - through_statistics) * weight.values[c] * inverse_deviation.values[c];
+    return (grad[at] - through_statistics) * weight.values[c] * inverse_deviation.values[c];
   });
   const auto count = static_cast<double>(with(shape, 1, 1).numel());
   for (Grid* means : {&bias_grad, &weight_grad})
     for (double& value : means->values) value *= count;
 
-  const kernels::ChannelNorm norm{mean.array, inverse_deviation.array, weight.array, bias.array, then_relu};
+  const kernels::ChannelNorm norm{mean.array, inverse_deviation.array, weight.array, bias.array};
   const bool wants_x_grad = trial.chance(0.8);
   const Slack of_sums{64 * std::sqrt(count), 32};
   std::vector<Output> outputs{
@@ -85,8 +74,10 @@ void check_normalisation(Trial& trial, const Shape& shape) {
   if (wants_x_grad) outputs.push_back({x_grad, dtype, {128, 16}});
   trial.expect(outputs, [&](Backend& backend, const Outputs& out) {
     backend.batch_norm(x.array, norm, out[0]);
-    backend.batch_norm_backward(grad.array, x.array, norm, batch_statistics, wants_x_grad ? out[3] : Array{},
-                                out[1], out[2]);
+    backend.batch_norm_sums(grad.array, x.array, norm, out[1], out[2]);
+    if (wants_x_grad)
+      backend.batch_norm_input_grad(grad.array, x.array, norm, batch_statistics ? out[1] : Array{},
+                                    batch_statistics ? out[2] : Array{}, out[3]);
   });
 }
 

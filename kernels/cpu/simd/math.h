@@ -64,6 +64,26 @@ HWY_INLINE Vec<float> exp(Vec<float> x) {
   return select(is_moderate, fast, others_vanish ? Vec<float>(0) : exp<float>(x));
 }
 
+// The same for |x| <= 708, by Taylor's series, whose next term is below a fiftieth of the last bit.
+HWY_INLINE Vec<double> exp_of_moderate(Vec<double> x) {
+  using V = Vec<double>;
+  constexpr double kRounder = 0x1.8p52;
+  const V shifted = fma(x, V(1.4426950408889634), V(kRounder));
+  const V n = shifted - kRounder;
+  const V r = fma(n, V(-0x1.a39ef35793c76p-33), fma(n, V(-0x1.62e42feep-1), x));  // ln 2, in two parts
+  const V r2 = r * r;
+  const V even = polynomial(r2, 1. / 479001600, 1. / 3628800, 1. / 40320, 1. / 720, 1. / 24, 1. / 2);
+  const V odd = polynomial(r2, 1. / 6227020800, 1. / 39916800, 1. / 362880, 1. / 5040, 1. / 120, 1. / 6);
+  const auto bits = [](V value) GRADUS_INLINE { return hn::BitCast(kTag<int64_t>, value.native); };
+  return hn::BitCast(kTag<double>, hn::Add(bits(fma(fma(odd, r, even), r2, r) + 1), hn::ShiftLeft<52>(bits(shifted))));
+}
+
+HWY_INLINE Vec<double> exp(Vec<double> x) {
+  const Mask<double> is_moderate = abs(x) <= 708;
+  const Vec<double> fast = exp_of_moderate(x);
+  return HWY_LIKELY(is_moderate.all()) ? fast : select(is_moderate, fast, exp<double>(x));
+}
+
 template <class T>
 HWY_INLINE Vec<T> log(Vec<T> x) {
   const Vec<T> special = select(x == 0, Vec<T>(-kInfinity<T>), select(x < 0, Vec<T>(NAN), x));
