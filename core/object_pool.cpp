@@ -8,8 +8,9 @@
 namespace gradus::detail {
 namespace {
 
-constexpr size_t kGranule = 64;
-constexpr size_t kSizeClasses = 8;
+constexpr size_t kGranule = 16;
+constexpr size_t kSizeClasses = 64;
+constexpr size_t kCacheLine = 64;
 constexpr size_t kBytesKeptPerClass = size_t{8} << 20;  // enough for a graph of 30,000 ops
 
 struct FreeObject {
@@ -54,9 +55,8 @@ void* pool_allocate(size_t bytes) {
   ++list.room;
   FreeObject* const object = std::exchange(list.head, list.head->next);
   // A long graph outgrows the cache, and its objects lie in no order that the hardware could guess.
-  for (size_t line = 0; line <= size_class; ++line)
-    __builtin_prefetch(
-        reinterpret_cast<const void*>(reinterpret_cast<uintptr_t>(list.head) + line * kGranule), 1);
+  for (size_t offset = 0; offset < bytes; offset += kCacheLine)
+    __builtin_prefetch(reinterpret_cast<const void*>(reinterpret_cast<uintptr_t>(list.head) + offset), 1);
   return object;
 }
 

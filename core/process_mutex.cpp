@@ -5,6 +5,8 @@
 namespace gradus::detail {
 namespace {
 
+constexpr uint32_t kAwaited = 1;  // added to twice the generation
+
 constinit uint32_t generation = 1;  // a child's is one more than its parent's
 
 [[gnu::constructor]] void watch_for_forks() {
@@ -14,12 +16,14 @@ constinit uint32_t generation = 1;  // a child's is one more than its parent's
 }  // namespace
 
 void ProcessMutex::lock() {
-  while (holder_.exchange(generation) == generation) holder_.wait(generation);
+  const uint32_t held = 2 * generation;
+  if (uint32_t free = 0; holder_.compare_exchange_strong(free, held)) return;
+  while (holder_.exchange(held + kAwaited) / 2 == generation) holder_.wait(held + kAwaited);
 }
 
+// To notify is a system call as soon as any thread sleeps, as those of the pool do.
 void ProcessMutex::unlock() {
-  holder_ = 0;
-  holder_.notify_one();
+  if (holder_.exchange(0) % 2 == kAwaited) holder_.notify_one();
 }
 
 }  // namespace gradus::detail

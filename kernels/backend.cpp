@@ -22,7 +22,7 @@ namespace kernels {
 
 Backend& backend(Device device) {
   if (!device.is_cpu()) return cuda::backend_of(device);
-  return fuse::is_in_use() ? fuse::queueing_backend() : cpu::current_backend();
+  return fuse::is_in_use() ? *fuse::queueing_backend : cpu::current_backend();
 }
 
 void fail_index(const Indexing& indexing, int64_t index, int64_t size) {

@@ -51,6 +51,9 @@ Tensor& running_gradient(Backward& b, size_t input, const Tensor& term, DType dt
     sum = wrap(kernels::filled(zeros, 0));
   }
   if (promote_types(sum.dtype(), dtype) != sum.dtype()) sum = sum.to(dtype);
+  // Queued reads of the old sum would all have to end before the first write. A copy that is small beside
+  // the term lets them run together.
+  if (term.numel() >= 4 * sum.numel() && array_of(sum).storage().claims() > 0) sum = copy_of(sum, order);
   return sum = overwritable(std::move(sum), order);
 }
 

@@ -13,7 +13,7 @@ HWY_INLINE void apply_to_rows(const Rows<T>* operands, T* out, int64_t out_pitch
   std::array in{operands[Index]...};  // a copy, which the stores cannot alias
   for (;; out += out_pitch, ((in[Index].data += in[Index].pitch), ...)) {
     for_vectors<T>(cols, [&](int64_t i, auto part) GRADUS_INLINE {
-      store(Function::apply(load(in[Index].data + i * in[Index].step, part)...), out + i, part);
+      store_last(Function::apply(load(in[Index].data + i * in[Index].step, part)...), out + i, part);
     });
     if (--rows == 0) return;
   }

@@ -11,7 +11,7 @@ template <class T>
 struct Rows {
   const T* data;
   int64_t step;       ///< 1, or 0 for constant rows
-  int64_t pitch = 0;  ///< from one row to the next
+  int64_t pitch;  ///< from one row to the next
 };
 
 template <class T>

@@ -18,6 +18,16 @@ bool is_row_move(const Loop::Level& level) {
   return level.stride[kIndex] == 0 && level.stride[kDirect] == 1 && level.stride[kIndexed] == 1;
 }
 
+// Most rows are too short for a call of memcpy to pay.
+template <class T>
+HWY_INLINE void copy_row(const T* from, int64_t count, T* to) {
+  constexpr int64_t kPiece = 64 / sizeof(T);
+  if (count % kPiece != 0 || count > 16 * kPiece) return void(std::copy_n(from, count, to));
+  constexpr hn::ScalableTag<uint8_t> kBytes;
+  for (size_t i = 0; i < static_cast<size_t>(count) * sizeof(T); i += hn::Lanes(kBytes))
+    hn::StoreU(hn::LoadU(kBytes, reinterpret_cast<const uint8_t*>(from) + i), kBytes, reinterpret_cast<uint8_t*>(to) + i);
+}
+
 void check_all(const Indexing& indexing, const Array& index, int64_t size) {
   const Array distinct = contiguous(index.without_repeats(), DType::Int64);
   const std::span values(distinct.data<int64_t>(), static_cast<size_t>(distinct.numel()));
@@ -101,7 +111,7 @@ class Gather final : public IndexedRows {
       T* const to = reinterpret_cast<T*>(arrays[2]) + offsets[kDirect];
       if (is_row_move(level)) {
         const int64_t offset = indexed.offset(*indices);
-        return void(offset == kIgnored ? std::fill_n(to, count, T{}) : std::copy_n(from + offset, count, to));
+        return offset == kIgnored ? void(std::fill_n(to, count, T{})) : copy_row(from + offset, count, to);
       }
       for (int64_t i = 0; i < count; ++i) {
         const int64_t offset = indexed.offset(indices[i * level.stride[kIndex]]);
@@ -125,7 +135,7 @@ HWY_INLINE void scatter_row(const Indexed& indexed, const Loop::Level& level, co
       if (offset == kIgnored) return;
       T* const row = to + offset;
       if constexpr (kOverwrites) {
-        std::copy_n(from, count, row);
+        copy_row(from, count, row);
       } else {
         for_vectors<T>(count, [&](int64_t i, auto part) GRADUS_INLINE {
           store(load(row + i, part) + load(from + i, part), row + i, part);

@@ -9,12 +9,12 @@ namespace {
 template <class T>
 Rows<T> constant(T value, T* buffer) {
   store(Vec<T>(value), buffer);
-  return {buffer, 0};
+  return {buffer, 0, 0};
 }
 
 // Whether all operands are numbers, or lie in memory just as `out` does.
 template <class T>
-bool is_one_row(std::span<const Operand> operands, const Array& out) {
+HWY_INLINE bool is_one_row(std::span<const Operand> operands, const Array& out) {
   for (const Operand& operand : operands) {
     const Array* x = operand.array;
     if (x == nullptr) continue;
@@ -35,25 +35,23 @@ struct RowSource {
 
   Rows<T> from(const std::byte* first, int64_t begin, T* buffer) const {
     const auto* const values = reinterpret_cast<const T*>(first);
-    return is_row ? Rows<T>{values + begin, 1} : constant(values != nullptr ? *values : number, buffer);
+    return is_row ? Rows<T>{values + begin, 1, 0} : constant(values != nullptr ? *values : number, buffer);
   }
 
   bool is_row;
   T number;
 };
 
-std::byte* first_of(const Operand& operand) { return operand.array != nullptr ? operand.array->data() : nullptr; }
+HWY_INLINE std::byte* first_of(const Operand& operand) { return operand.array != nullptr ? operand.array->data() : nullptr; }
 
-// What RowMap does, without the cost of making one: most tiny ops come here.
+// What RowMap does on one thread, without the cost of making one: most tiny ops come here.
 template <class T>
-void map_one_row(FormulaRows<T> formula, std::span<const Operand> operands, const Array& out) {
-  parallel_for(out.numel(), 1, [&](int64_t begin, int64_t end) {
-    std::array<Lanes<T>, kMaxOperands> constants;
-    std::array<Rows<T>, kMaxOperands> in;
-    for (size_t i = 0; i < operands.size(); ++i)
-      in[i] = RowSource<T>::of(operands[i], out).from(first_of(operands[i]), begin, constants[i].data());
-    formula(in.data(), out.data<T>() + begin, 0, 1, end - begin);
-  });
+HWY_INLINE void map_one_row(FormulaRows<T> formula, std::span<const Operand> operands, const Array& out) {
+  std::array<Lanes<T>, kMaxOperands> constants;
+  std::array<Rows<T>, kMaxOperands> in;
+  for (size_t i = 0; i < operands.size(); ++i)
+    in[i] = RowSource<T>::of(operands[i], out).from(first_of(operands[i]), 0, constants[i].data());
+  formula(in.data(), out.data<T>(), 0, 1, out.numel());
 }
 
 template <class T>
@@ -181,10 +179,11 @@ class TiledMap final : public Stage {
 };
 
 template <class T>
-[[gnu::noinline]] void map_tiles(FormulaRows<T> formula, std::span<const Operand> operands, const Array& out) {
+[[gnu::noinline]] void map_by_stage(FormulaRows<T> formula, std::span<const Operand> operands, const Array& out) {
   std::array<std::byte*, kMaxOperands + 1> arrays{};
   std::ranges::transform(operands, arrays.begin(), first_of);
   arrays[operands.size()] = out.data();
+  if (is_one_row<T>(operands, out)) return RowMap<T>(formula, operands, out).run_all(arrays.data());
   TiledMap<T>(formula, operands, out).run_all(arrays.data());
 }
 
@@ -194,7 +193,8 @@ void CpuBackend::map(Formula formula, DType dtype, std::span<const Operand> oper
   if (out.numel() == 0) return;
   with_compute_type(dtype, [&]<class T>(T /*type*/) {
     const FormulaRows<T> rows = formula_rows<T>(formula);
-    is_one_row<T>(operands, out) ? map_one_row(rows, operands, out) : map_tiles(rows, operands, out);
+    if (out.numel() < detail::kWorkPerThread && is_one_row<T>(operands, out)) return map_one_row(rows, operands, out);
+    map_by_stage(rows, operands, out);
   });
 }
 

@@ -34,7 +34,7 @@ class Slots {
     int64_t bytes;
   };
 
-  std::vector<Slot> free_;
+  List<Slot> free_;
   int64_t end_ = 0;
 };
 

@@ -2,8 +2,6 @@
 
 #include <gradus/kernels/fuse/command.h>
 
-#include <vector>
-
 namespace gradus::kernels::fuse {
 
 /// Commands that run together, tile by tile. The work of each falls into the same number of units, and
@@ -39,7 +37,7 @@ class Chain {
 
   void add(Command& command, const Cut& cut);
 
-  std::vector<Command*> commands_;
+  List<Command*> commands_;
   Cut cut_;
   int64_t growth_ = 0;
   int64_t tile_ = 0;  // in units

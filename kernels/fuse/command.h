@@ -4,11 +4,15 @@
 #include <gradus/kernels/fuse/stage.h>
 
 #include <numeric>
+#include <vector>
 
 namespace gradus::kernels::fuse {
 
 /// From this many elements on, fusion saves more than it costs.
 inline constexpr int64_t kLarge = 1 << 13;
+
+template <class T>
+using List = std::vector<T, detail::PoolAllocator<T>>;
 
 /// A Sweep, in the bytes of a storage: step i stays between `low` and `high`, moved on by i * `pitch`, and so
 /// no two steps meet. With one step it says nothing.

@@ -36,7 +36,7 @@ Pass::Pass(std::span<Command* const> commands, const Sizes& sizes)
     : sizes_(sizes),
       turns_(static_cast<size_t>(std::ranges::count_if(commands, [](const Command* each) { return each->stage->is_ordered; }))) {
   steps_.reserve(commands.size());
-  places_.reserve(commands.size() * kMaxStageArrays);
+  places_.reserve(3 * commands.size());
   for (const Command* command : commands) {
     steps_.push_back({command->stage.get(), command->stage->positions / sizes.units, command->accesses.size()});
     elements_ += command->stage->elements;

@@ -2,8 +2,6 @@
 
 #include <gradus/kernels/fuse/command.h>
 
-#include <vector>
-
 namespace gradus::kernels::fuse {
 
 inline constexpr int64_t kCacheLine = 64;
@@ -48,8 +46,8 @@ class Pass {
   void run_tiles(int64_t first, int64_t last);
 
   Sizes sizes_;
-  std::vector<Step> steps_;
-  std::vector<Place> places_;
+  List<Step> steps_;
+  List<Place> places_;
   int64_t elements_ = 0;
   std::vector<std::atomic<int64_t>> turns_;  // for each ordered stage, the tile that may run it
   alignas(kCacheLine) std::atomic<int64_t> next_tile_ = 0;

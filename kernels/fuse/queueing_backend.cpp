@@ -228,11 +228,17 @@ class QueueingBackend final : public Backend {
   }
 };
 
+union Undying {
+  constexpr Undying() : backend() {}
+  ~Undying() {}
+
+  QueueingBackend backend;
+};
+
+constinit Undying instance;
+
 }  // namespace
 
-Backend& queueing_backend() {
-  static auto* const instance = new QueueingBackend;  // never destroyed: globals may compute while they are
-  return *instance;
-}
+constinit Backend* const queueing_backend = &instance.backend;
 
 }  // namespace gradus::kernels::fuse

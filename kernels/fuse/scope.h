@@ -39,7 +39,8 @@ Queue& own_queue();
 /// Whether the CPU's commands must go through `queueing_backend`, as they may wait or meet some that do.
 inline bool is_in_use() { return this_thread.is_queueing || busy_queues.load(std::memory_order_acquire) > 0; }
 
-Backend& queueing_backend();
+/// It is a constant and is never destroyed, so globals may compute while they are made and destroyed.
+extern constinit Backend* const queueing_backend;
 
 /// While a kernel runs, the commands that it gives itself do not wait.
 class Unqueued {

@@ -172,6 +172,30 @@ HWY_INLINE void store(Vec<T> x, T* to, int64_t part) {
   }
 }
 
+#if HWY_TARGET == HWY_AVX2
+// Stores the leading lanes half by half.
+template <class Tag, class T>
+HWY_INLINE void store_halves(Tag /*tag*/, hn::Vec<Tag> x, T* to, int64_t count) {
+  const hn::Half<Tag> half;
+  constexpr auto kHalf = static_cast<int64_t>(hn::MaxLanes(hn::Half<Tag>()));
+  auto rest = hn::LowerHalf(half, x);
+  if ((count & kHalf) != 0) {
+    hn::StoreU(rest, half, std::exchange(to, to + kHalf));
+    rest = hn::UpperHalf(half, x);
+  }
+  if constexpr (kHalf > 1) store_halves(half, rest, to, count);
+}
+#endif
+
+/// `store`, for the one partial vector that ends a row. AVX2's masked store is slow on AMD's processors.
+template <class T, class Part>
+HWY_INLINE void store_last(Vec<T> x, T* to, Part part) {
+#if HWY_TARGET == HWY_AVX2
+  if constexpr (!std::is_same_v<Part, Whole>) return store_halves(kTag<T>, x.native, to, part);
+#endif
+  store(x, to, part);
+}
+
 /// Asks for the memory that a pass will reach soon. The hardware does not look ahead across a page's end, or
 /// in a pass that reads several rows by turns.
 template <class T>

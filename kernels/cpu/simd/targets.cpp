@@ -33,20 +33,15 @@ std::vector<Target> runnable_targets() {
   return targets;
 }
 
-constinit std::atomic<StagedBackend*> current = nullptr;
+}  // namespace
 
-[[gnu::noinline]] StagedBackend& choose_best() {
+constinit std::atomic<StagedBackend*> chosen_backend = nullptr;
+
+StagedBackend& choose_best_backend() {
   const std::vector<std::string> names = available_targets();
   GRADUS_CHECK(!names.empty(), "this CPU has none of the instruction sets that Gradus was built for");
   use_target(names.front());
-  return *current;
-}
-
-}  // namespace
-
-StagedBackend& current_backend() {
-  StagedBackend* const chosen = current.load(std::memory_order_acquire);
-  return chosen != nullptr ? *chosen : choose_best();
+  return *chosen_backend;
 }
 
 std::vector<std::string> available_targets() {
@@ -60,7 +55,7 @@ void use_target(const std::string& name) {
   const auto target = std::ranges::find(targets, name, &Target::name);
   GRADUS_CHECK(target != targets.end(), "use_target: {} is not available on this machine", name);
   detail::log_debug("the CPU kernels use " + name);
-  current = &target->backend();
+  chosen_backend = &target->backend();
 }
 
 }  // namespace gradus::kernels::cpu

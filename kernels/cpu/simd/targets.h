@@ -5,7 +5,13 @@
 
 namespace gradus::kernels::cpu {
 
-StagedBackend& current_backend();
+extern constinit std::atomic<StagedBackend*> chosen_backend;
+StagedBackend& choose_best_backend();
+
+inline StagedBackend& current_backend() {
+  StagedBackend* const chosen = chosen_backend.load(std::memory_order_acquire);
+  return chosen != nullptr ? *chosen : choose_best_backend();
+}
 
 /// The names of the targets that this build has and this machine can run, the best first.
 std::vector<std::string> available_targets();
