@@ -1,8 +1,8 @@
 // The workloads of peers/field_steps.py: maths as people write it by hand, from plain ops.
+#include <cmath>
+
 #include "harness.h"
 #include "models.h"
-
-#include <cmath>
 
 namespace bench {
 namespace {
@@ -66,7 +66,8 @@ Step forces(int64_t atoms, int64_t width) {
 // One minibatch of proximal policy optimisation, with a Gaussian policy.
 Step ppo(int64_t batch, int64_t width) {
   const auto net = [&](int64_t outputs) {
-    Sequential layers(nn::Linear(17, width), nn::Tanh(), nn::Linear(width, width), nn::Tanh(), nn::Linear(width, outputs));
+    Sequential layers(nn::Linear(17, width), nn::Tanh(), nn::Linear(width, width), nn::Tanh(),
+                      nn::Linear(width, outputs));
     layers.to(device());
     return layers;
   };
@@ -120,7 +121,8 @@ Step train_llama(int64_t length, int64_t width) {
 
 // One new token from twelve blocks, after `context` cached ones.
 Step decode(int64_t context, int64_t width) {
-  Sequential model = llama({.vocabulary = 32'000, .length = 1, .width = width, .depth = 12, .cached = context});
+  Sequential model =
+      llama({.vocabulary = 32'000, .length = 1, .width = width, .depth = 12, .cached = context});
   model.to(device());
   return [=, ids = integers(32'000, {1, 1})]() mutable {
     const NoGrad no_grad;
@@ -132,7 +134,8 @@ Step decode(int64_t context, int64_t width) {
 Step denoise(int64_t side, int64_t width) {
   Sequential model = unet(width);
   model.to(device());
-  return [=, update = adam(model.parameters(), 1e-4), x = noise({8, 3, side, side}), y = noise({8, 3, side, side})]() mutable {
+  return [=, update = adam(model.parameters(), 1e-4), x = noise({8, 3, side, side}),
+          y = noise({8, 3, side, side})]() mutable {
     update->zero_grad();
     mse_loss(model(x), y).backward();
     update->step();

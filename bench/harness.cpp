@@ -81,7 +81,9 @@ bool read_flag(std::string_view flag) {
 
 gradus::Device device() { return chosen_device; }
 int64_t batch_size(int64_t usual) { return chosen_batch.value_or(usual); }
-int64_t size(size_t position, int64_t usual) { return position < chosen_sizes.size() ? chosen_sizes[position] : usual; }
+int64_t size(size_t position, int64_t usual) {
+  return position < chosen_sizes.size() ? chosen_sizes[position] : usual;
+}
 
 void add(const std::string& name, Work work, std::function<Step()> prepare) {
   const auto run = [name, work, prepare = std::move(prepare)](benchmark::State& state) {

@@ -37,13 +37,16 @@ struct BasicBlock : nn::Layer {
 };
 
 Sequential two_convs(int64_t inputs, int64_t outputs) {
-  return {nn::Conv2d(inputs, outputs, 3, {.padding = 1}), nn::GroupNorm(8, outputs), nn::SiLU(),
+  return {nn::Conv2d(inputs, outputs, 3, {.padding = 1}),  nn::GroupNorm(8, outputs), nn::SiLU(),
           nn::Conv2d(outputs, outputs, 3, {.padding = 1}), nn::GroupNorm(8, outputs), nn::SiLU()};
 }
 
 struct Unet : nn::Layer {
   explicit Unet(int64_t width)
-      : down(two_convs(3, width)), middle(two_convs(width, 2 * width)), up(two_convs(3 * width, width)), head(width, 3, 1) {}
+      : down(two_convs(3, width)),
+        middle(two_convs(width, 2 * width)),
+        up(two_convs(3 * width, width)),
+        head(width, 3, 1) {}
 
   Tensor forward(const Tensor& x) override {
     const Tensor skip = down(x);

@@ -35,12 +35,15 @@ struct LlamaBlock : nn::Layer {
         down(projection(3 * width, width)) {}
 
   Tensor rotate(const Tensor& h) const {
-    const Tensor turned = cat({-h[{ellipsis, Range{kHeadWidth / 2}}], h[{ellipsis, Range{0, kHeadWidth / 2}}]}, -1);
+    const Tensor turned =
+        cat({-h[{ellipsis, Range{kHeadWidth / 2}}], h[{ellipsis, Range{0, kHeadWidth / 2}}]}, -1);
     return h * context->cos + turned * context->sin;
   }
 
   Tensor forward(const Tensor& input) override {
-    const auto heads = [&](const Tensor& h) { return h.reshape({h.size(0), h.size(1), -1, kHeadWidth}).transpose(1, 2); };
+    const auto heads = [&](const Tensor& h) {
+      return h.reshape({h.size(0), h.size(1), -1, kHeadWidth}).transpose(1, 2);
+    };
     Tensor h = normalised(input) * gain1;
     const Tensor queries = rotate(heads(q(h)));
     Tensor keys = rotate(heads(k(h)));

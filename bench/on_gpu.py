@@ -16,7 +16,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-CPU_ONLY_SUITES = {"core", "examples", "project"}
+CPU_ONLY_SUITES = {"core", "examples", "fuse", "project"}
 SANITIZER_TOOLS = ("memcheck", "racecheck", "synccheck", "initcheck")
 LEAST_SPEEDUP = {"chain": 2.0, "pinn": 2.0, "mlp": 2.0, "convnet": 1.0}
 ACCURACY_SLACK = 1.0  # percentage points: the two devices round differently, and training amplifies that

@@ -56,8 +56,8 @@ struct Blend {
 struct ChannelNorm {
   Array mean;
   Array inverse_deviation;
-  Array weight;            ///< may be undefined
-  Array bias;              ///< may be undefined
+  Array weight;  ///< may be undefined
+  Array bias;    ///< may be undefined
 };
 
 // Each is in the header of its name.
@@ -150,9 +150,11 @@ class Backend {
   /// (x - mean) * inverse_deviation * weight + bias.
   virtual void batch_norm(const Array& x, const ChannelNorm& norm, const Array& out) = 0;
   /// The gradients of the weight and the bias.
-  virtual void batch_norm_sums(const Array& grad, const Array& x, const ChannelNorm& norm, const Array& weight_grad, const Array& bias_grad) = 0;
+  virtual void batch_norm_sums(const Array& grad, const Array& x, const ChannelNorm& norm,
+                               const Array& weight_grad, const Array& bias_grad) = 0;
   /// Given those two, it includes the path through the batch's statistics. Else they are undefined.
-  virtual void batch_norm_input_grad(const Array& grad, const Array& x, const ChannelNorm& norm, const Array& weight_grad, const Array& bias_grad, const Array& out) = 0;
+  virtual void batch_norm_input_grad(const Array& grad, const Array& x, const ChannelNorm& norm,
+                                     const Array& weight_grad, const Array& bias_grad, const Array& out) = 0;
 
   /// `bias` is like the weight of `norm`.
   virtual void row_norm(const RowNorm& norm, const Array& x, const Array& bias, const Array& out) = 0;

@@ -1,3 +1,4 @@
+#include <gradus/autograd/fuse.h>
 #include <gradus/core/internal/check.h>
 #include <gradus/kernels/arrays.h>
 #include <gradus/ops/ops.h>
@@ -9,13 +10,24 @@
 namespace gradus::optim {
 namespace {
 
-// In float64, because the norm of finite gradients need not fit their own dtype.
-Tensor norm_of(const Tensor& x, double p) {
-  if (p != 2 || x.dtype() == DType::Float64) return norm(x.to(DType::Float64), {}, {.p = p});
-  // Float64 holds the square of any narrower float, so one pass can both widen and square.
+// Float64 holds the square of any narrower float, so one pass can both widen and square.
+Tensor wide_sum_of_squares(const Tensor& x) {
   const detail::Array squares = kernels::empty_like(detail::array_of(x), DType::Float64);
   kernels::map(kernels::Formula::Square, {detail::array_of(x)}, squares);
-  return sqrt(sum(detail::wrap(squares)));
+  return sum(detail::wrap(squares));
+}
+
+// In float64, because the norm of finite gradients need not fit their own dtype, which is at most `widest`.
+Tensor total_norm(const std::vector<Tensor>& grads, DType widest, double p) {
+  const bool adds_squares = p == 2 && widest != DType::Float64;
+  std::vector<Tensor> parts;
+  parts.reserve(grads.size());
+  for (const Tensor& grad : grads) {
+    const Tensor part =
+        adds_squares ? wide_sum_of_squares(grad) : norm(grad.to(DType::Float64), {}, {.p = p});
+    parts.push_back(part.to(grads.front().device()));
+  }
+  return adds_squares ? sqrt(sum(stack(parts))) : norm(stack(parts), {}, {.p = p});
 }
 
 }  // namespace
@@ -28,15 +40,11 @@ Tensor clip_grad_norm_(const std::vector<Tensor>& parameters, double max_norm,
   const NoGrad no_grad;
   const std::vector<Tensor> grads = detail::distinct_gradients(parameters);
   if (grads.empty()) return zeros({});
+  const detail::FuseUnlessTimed fuse;
 
-  std::vector<Tensor> norms;
-  norms.reserve(grads.size());
   DType dtype = DType::Float32;
-  for (const Tensor& grad : grads) {
-    norms.push_back(norm_of(grad, options.norm_type).to(grads.front().device()));
-    dtype = promote_types(dtype, grad.dtype());
-  }
-  const Tensor total = norm_of(stack(norms), options.norm_type);
+  for (const Tensor& grad : grads) dtype = promote_types(dtype, grad.dtype());
+  const Tensor total = total_norm(grads, dtype, options.norm_type);
   GRADUS_CHECK(!options.error_if_nonfinite || std::isfinite(total.item<double>()),
                "clip_grad_norm_: the norm of the gradients is {}", total.item<double>());
 

@@ -1,3 +1,4 @@
+#include <gradus/autograd/fuse.h>
 #include <gradus/autograd/profile_scope.h>
 #include <gradus/core/internal/check.h>
 #include <gradus/optim/internal/kind.h>
@@ -55,6 +56,7 @@ void Optimizer::add_group(const std::vector<Tensor>& parameters, const detail::G
 
 void Optimizer::step() {
   const ProfileScope scope("Optimizer::step");
+  const detail::FuseUnlessTimed fuse;
   for (detail::ParameterGroup& group : state_->groups) state_->kind.update(group);
 }
 

@@ -52,8 +52,7 @@ void load_in_place(const Tensor& tensor, const TensorMap& state) {
 }
 
 bool is_same_memory(const Tensor& a, const Tensor& b) {
-  return detail::array_of(a).starts_with(detail::array_of(b)) &&
-         a.shape() == b.shape();
+  return detail::array_of(a).starts_with(detail::array_of(b)) && a.shape() == b.shape();
 }
 
 // A rank that the file does not know keeps the generator that it has.

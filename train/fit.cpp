@@ -1,3 +1,4 @@
+#include <gradus/autograd/fuse.h>
 #include <gradus/core/internal/check.h>
 #include <gradus/core/internal/display.h>
 #include <gradus/io/tensorboard.h>
@@ -105,15 +106,7 @@ class Run {
     ProgressBar bar(epoch_label(), loader_.size(),
                     {.initial = loader_.size() - batches_left(), .visible = is_verbose()});
     for (const auto& [x, y] : loader_) {
-      optimizer_.zero_grad();
-      const Tensor loss = scored_loss(model_(x), y, x.size(0));
-      const bool is_reading = step_ % kStepsBetweenReadings == 0;
-      const auto mean_loss = is_reading || loss.device().is_cpu() ? finite_loss() : std::nullopt;
-      if (is_reading && log_) log_->add_scalar("batch_loss", loss.item<double>(), step_);
-      loss.backward();
-      if (std::exchange(is_first_step_, false)) check_what_is_trained(loss);
-      if (options_.max_grad_norm) optim::clip_grad_norm_(optimizer_.parameters(), *options_.max_grad_norm);
-      optimizer_.step();
+      const auto [loss, mean_loss] = take_step(x, y);
       if (pacer_) pacer_->after_batch();
       ++step_;
       ++batches_;
@@ -125,6 +118,21 @@ class Run {
       if (checkpoint_ && (is_due || ending_)) save();
       if (ending_) return;
     }
+  }
+
+  // The batch's loss, and the epoch's mean loss if that was read.
+  std::pair<Tensor, std::optional<double>> take_step(const Tensor& x, const Tensor& y) {
+    const detail::FuseUnlessTimed fuse;
+    optimizer_.zero_grad();
+    const Tensor loss = scored_loss(model_(x), y, x.size(0));
+    const bool is_reading = step_ % kStepsBetweenReadings == 0;
+    const auto mean_loss = is_reading || loss.device().is_cpu() ? finite_loss() : std::nullopt;
+    if (is_reading && log_) log_->add_scalar("batch_loss", loss.item<double>(), step_);
+    loss.backward();
+    if (std::exchange(is_first_step_, false)) check_what_is_trained(loss);
+    if (options_.max_grad_norm) optim::clip_grad_norm_(optimizer_.parameters(), *options_.max_grad_norm);
+    optimizer_.step();
+    return {loss, mean_loss};
   }
 
   Tensor scored_loss(const Tensor& outputs, const Tensor& targets, int64_t examples) {

@@ -150,7 +150,8 @@ Tiling::Tile Tiling::band(int64_t first, int64_t limit) const {
   const int64_t col = first % width;
   Tile tile{1, std::min(width - col, limit), loop_.offsets(row, 1)};
   if (tile.cols == width) tile.rows = std::min(limit / width, height - (row < height ? row : row % height));
-  for (size_t array = 0; array < Loop::kMaxArrays; ++array) tile.offsets[array] += col * along_rows().stride[array];
+  for (size_t array = 0; array < Loop::kMaxArrays; ++array)
+    tile.offsets[array] += col * along_rows().stride[array];
   return tile;
 }
 

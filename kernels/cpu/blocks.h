@@ -69,7 +69,8 @@ class Tiling {
 
   /// The part in `tile` of the loop's array number `index`, whose first element is at `first`.
   Block block(const Tile& tile, size_t index, std::byte* first, DType dtype) const {
-    return Block::of(first, dtype, tile.offsets[index], down_columns().stride[index], along_rows().stride[index]);
+    return Block::of(first, dtype, tile.offsets[index], down_columns().stride[index],
+                     along_rows().stride[index]);
   }
 
  private:

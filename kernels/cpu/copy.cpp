@@ -17,7 +17,8 @@ class Copy final : public Stage {
     // Short rows are copied column by column, and so must stay in the cache.
     const int64_t limit = tiling_.along_rows().size < 4 ? Tiling::kMaxElements : elements;
     tiling_.for_each(begin, end, limit, [&](const Tiling::Tile& tile) {
-      copy_block(tiling_.block(tile, 1, arrays[0], from_), tiling_.block(tile, 0, arrays[1], to_), tile.rows, tile.cols);
+      copy_block(tiling_.block(tile, 1, arrays[0], from_), tiling_.block(tile, 0, arrays[1], to_), tile.rows,
+                 tile.cols);
     });
   }
 
@@ -46,7 +47,8 @@ class Element {
 
 class Fill final : public Stage {
  public:
-  Fill(const Scalar& value, const Array& out) : value_(value, out.dtype()), tiling_(out.shape(), {out.strides()}) {
+  Fill(const Scalar& value, const Array& out)
+      : value_(value, out.dtype()), tiling_(out.shape(), {out.strides()}) {
     positions = elements = out.numel();
   }
 
@@ -70,7 +72,8 @@ class Fill final : public Stage {
 void CpuBackend::copy(const Array& from, const Array& to) {
   const bool same_layout = from.has_layout_of(to);
   if (to.numel() == 0 || (same_layout && from.data() == to.data() && from.dtype() == to.dtype())) return;
-  if (!same_layout || !to.is_dense()) return Copy(from, to).run_all(std::array{from.data(), to.data()}.data());
+  if (!same_layout || !to.is_dense())
+    return Copy(from, to).run_all(std::array{from.data(), to.data()}.data());
   parallel_for(to.numel(), 1, [&](int64_t begin, int64_t end) {
     copy_block(Block::of(from, begin, 0, 1), Block::of(to, begin, 0, 1), 1, end - begin);
   });
@@ -86,6 +89,8 @@ void CpuBackend::fill(const Scalar& value, const Array& out) {
 }
 
 StageRef CpuBackend::copy_stage(const Array& from, const Array& to) { return StageRef::make<Copy>(from, to); }
-StageRef CpuBackend::fill_stage(const Scalar& value, const Array& out) { return StageRef::make<Fill>(value, out); }
+StageRef CpuBackend::fill_stage(const Scalar& value, const Array& out) {
+  return StageRef::make<Fill>(value, out);
+}
 
 GRADUS_SIMD_END

@@ -58,8 +58,10 @@ class CpuBackend final : public StagedBackend {
   void channel_moments(const Array& x, double eps, const Array& mean, const Array& variance,
                        const Array& inverse_deviation) override;
   void batch_norm(const Array& x, const ChannelNorm& norm, const Array& out) override;
-  void batch_norm_sums(const Array& grad, const Array& x, const ChannelNorm& norm, const Array& weight_grad, const Array& bias_grad) override;
-  void batch_norm_input_grad(const Array& grad, const Array& x, const ChannelNorm& norm, const Array& weight_grad, const Array& bias_grad, const Array& out) override;
+  void batch_norm_sums(const Array& grad, const Array& x, const ChannelNorm& norm, const Array& weight_grad,
+                       const Array& bias_grad) override;
+  void batch_norm_input_grad(const Array& grad, const Array& x, const ChannelNorm& norm,
+                             const Array& weight_grad, const Array& bias_grad, const Array& out) override;
 
   void row_norm(const RowNorm& norm, const Array& x, const Array& bias, const Array& out) override;
   void row_norm_backward(const RowNorm& norm, const Array& grad, const Array& x, const Array& x_grad,
@@ -75,12 +77,16 @@ class CpuBackend final : public StagedBackend {
 
   StageRef copy_stage(const Array& from, const Array& to) override;
   StageRef fill_stage(const Scalar& value, const Array& out) override;
-  StageRef map_stage(Formula formula, DType dtype, std::span<const Operand> operands, const Array& out) override;
+  StageRef map_stage(Formula formula, DType dtype, std::span<const Operand> operands,
+                     const Array& out) override;
   StageRef reduce_stage(Reducer reducer, const Array& x, const Array& out) override;
-  StageRef gather_stage(const Indexing& indexing, const Array& x, const Array& index, const Array& out) override;
-  StageRef scatter_add_stage(const Indexing& indexing, const Array& x, const Array& index, const Array& out) override;
+  StageRef gather_stage(const Indexing& indexing, const Array& x, const Array& index,
+                        const Array& out) override;
+  StageRef scatter_add_stage(const Indexing& indexing, const Array& x, const Array& index,
+                             const Array& out) override;
   StageRef batch_norm_stage(const Array& x, const ChannelNorm& norm, const Array& out) override;
-  StageRef batch_norm_sums_stage(const Array& grad, const Array& x, const ChannelNorm& norm, const Array& weight_grad, const Array& bias_grad) override;
+  StageRef batch_norm_sums_stage(const Array& grad, const Array& x, const ChannelNorm& norm,
+                                 const Array& weight_grad, const Array& bias_grad) override;
 };
 
 /// Uninitialised working memory, from the allocator's cache.

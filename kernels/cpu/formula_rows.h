@@ -10,7 +10,7 @@ GRADUS_SIMD_BEGIN
 template <class T>
 struct Rows {
   const T* data;
-  int64_t step;       ///< 1, or 0 for constant rows
+  int64_t step;   ///< 1, or 0 for constant rows
   int64_t pitch;  ///< from one row to the next
 };
 

@@ -25,7 +25,8 @@ HWY_INLINE void copy_row(const T* from, int64_t count, T* to) {
   if (count % kPiece != 0 || count > 16 * kPiece) return void(std::copy_n(from, count, to));
   constexpr hn::ScalableTag<uint8_t> kBytes;
   for (size_t i = 0; i < static_cast<size_t>(count) * sizeof(T); i += hn::Lanes(kBytes))
-    hn::StoreU(hn::LoadU(kBytes, reinterpret_cast<const uint8_t*>(from) + i), kBytes, reinterpret_cast<uint8_t*>(to) + i);
+    hn::StoreU(hn::LoadU(kBytes, reinterpret_cast<const uint8_t*>(from) + i), kBytes,
+               reinterpret_cast<uint8_t*>(to) + i);
 }
 
 void check_all(const Indexing& indexing, const Array& index, int64_t size) {
@@ -64,24 +65,29 @@ class IndexedRows : public Stage {
  protected:
   IndexedRows(const Indexing& indexing, const Array& direct, const Array& index, const Array& indexed)
       : indexed_(indexing, indexed),
-        tiling_(direct.shape(), {direct.strides(), index.strides(), Indexed::other_strides(indexing, indexed)}) {
+        tiling_(direct.shape(),
+                {direct.strides(), index.strides(), Indexed::other_strides(indexing, indexed)}) {
     positions = tiling_.positions();
     elements = direct.numel();
   }
 
   // Calls `body(offsets, count)`. The hardware cannot guess which row comes next, so this asks for it.
   template <class T, class Body>
-  void for_rows(int64_t begin, int64_t end, const std::byte* index, const T* indexed, const Body& body) const {
+  void for_rows(int64_t begin, int64_t end, const std::byte* index, const T* indexed,
+                const Body& body) const {
     constexpr int64_t kRowsAhead = 8;
     constexpr int64_t kLine = 64 / sizeof(T);
     const Loop::Offsets pitches = tiling_.down_columns().stride;
-    const int64_t fetched = is_row_move(tiling_.along_rows()) ? std::min(tiling_.along_rows().size, 8 * kLine) : 0;
+    const int64_t fetched =
+        is_row_move(tiling_.along_rows()) ? std::min(tiling_.along_rows().size, 8 * kLine) : 0;
     const auto step = static_cast<uintptr_t>(indexed_.step);
     tiling_.for_each(begin, end, elements, [&](Tiling::Tile tile) {
       for (int64_t row = 0; row < tile.rows; ++row) {
         if (row + kRowsAhead < tile.rows) {
-          const auto next = reinterpret_cast<const uint64_t*>(index)[tile.offsets[kIndex] + kRowsAhead * pitches[kIndex]];
-          for (int64_t i = 0; i < fetched; i += kLine) read_ahead(indexed + tile.offsets[kIndexed] + i, next * step * sizeof(T));
+          const auto next =
+              reinterpret_cast<const uint64_t*>(index)[tile.offsets[kIndex] + kRowsAhead * pitches[kIndex]];
+          for (int64_t i = 0; i < fetched; i += kLine)
+            read_ahead(indexed + tile.offsets[kIndexed] + i, next * step * sizeof(T));
         }
         body(tile.offsets, tile.cols);
         for (const Role role : {kDirect, kIndex, kIndexed}) tile.offsets[role] += pitches[role];
@@ -100,24 +106,29 @@ class Gather final : public IndexedRows {
   Gather(const Indexing& indexing, const Array& x, const Array& index, const Array& out)
       : IndexedRows(indexing, out, index, x) {}
 
-  Sweep sweep(size_t array) const override { return array == 0 ? Sweep{} : tiling_.sweep(array == 1 ? kIndex : kDirect); }
+  Sweep sweep(size_t array) const override {
+    return array == 0 ? Sweep{} : tiling_.sweep(array == 1 ? kIndex : kDirect);
+  }
 
   void run(int64_t begin, int64_t end, Addresses arrays) override {
     const Loop::Level level = tiling_.along_rows();
     const Indexed indexed = indexed_;
-    for_rows(begin, end, arrays[1], reinterpret_cast<const T*>(arrays[0]), [&](const Loop::Offsets& offsets, int64_t count) {
-      const T* const from = reinterpret_cast<const T*>(arrays[0]) + offsets[kIndexed];
-      const int64_t* const indices = reinterpret_cast<const int64_t*>(arrays[1]) + offsets[kIndex];
-      T* const to = reinterpret_cast<T*>(arrays[2]) + offsets[kDirect];
-      if (is_row_move(level)) {
-        const int64_t offset = indexed.offset(*indices);
-        return offset == kIgnored ? void(std::fill_n(to, count, T{})) : copy_row(from + offset, count, to);
-      }
-      for (int64_t i = 0; i < count; ++i) {
-        const int64_t offset = indexed.offset(indices[i * level.stride[kIndex]]);
-        to[i * level.stride[kDirect]] = offset == kIgnored ? T{} : from[i * level.stride[kIndexed] + offset];
-      }
-    });
+    for_rows(begin, end, arrays[1], reinterpret_cast<const T*>(arrays[0]),
+             [&](const Loop::Offsets& offsets, int64_t count) {
+               const T* const from = reinterpret_cast<const T*>(arrays[0]) + offsets[kIndexed];
+               const int64_t* const indices = reinterpret_cast<const int64_t*>(arrays[1]) + offsets[kIndex];
+               T* const to = reinterpret_cast<T*>(arrays[2]) + offsets[kDirect];
+               if (is_row_move(level)) {
+                 const int64_t offset = indexed.offset(*indices);
+                 return offset == kIgnored ? void(std::fill_n(to, count, T{}))
+                                           : copy_row(from + offset, count, to);
+               }
+               for (int64_t i = 0; i < count; ++i) {
+                 const int64_t offset = indexed.offset(indices[i * level.stride[kIndex]]);
+                 to[i * level.stride[kDirect]] =
+                     offset == kIgnored ? T{} : from[i * level.stride[kIndexed] + offset];
+               }
+             });
   }
 };
 
@@ -177,7 +188,8 @@ void scatter_elements(const Indexing& indexing, const Array& x, const Array& ind
       T* const to = out.data<T>() + offset(kIndexed);
       for (int64_t along = 0; along < length; ++along)
         scatter_row<From, T, kOverwrites>(indexed, level, from + along * x.stride(dim),
-                                          indices + along * index.stride(dim), to, std::min(longest, level.size - start));
+                                          indices + along * index.stride(dim), to,
+                                          std::min(longest, level.size - start));
     }
   });
 }
@@ -196,11 +208,13 @@ class OrderedScatter final : public IndexedRows {
   void run(int64_t begin, int64_t end, Addresses arrays) override {
     const Loop::Level level = tiling_.along_rows();
     const Indexed indexed = indexed_;
-    for_rows(begin, end, arrays[kIndex], reinterpret_cast<const T*>(arrays[kIndexed]), [&](const Loop::Offsets& offsets, int64_t count) {
-      scatter_row<T, T, false>(indexed, level, reinterpret_cast<const T*>(arrays[kDirect]) + offsets[kDirect],
-                               reinterpret_cast<const int64_t*>(arrays[kIndex]) + offsets[kIndex],
-                               reinterpret_cast<T*>(arrays[kIndexed]) + offsets[kIndexed], count);
-    });
+    for_rows(begin, end, arrays[kIndex], reinterpret_cast<const T*>(arrays[kIndexed]),
+             [&](const Loop::Offsets& offsets, int64_t count) {
+               scatter_row<T, T, false>(indexed, level,
+                                        reinterpret_cast<const T*>(arrays[kDirect]) + offsets[kDirect],
+                                        reinterpret_cast<const int64_t*>(arrays[kIndex]) + offsets[kIndex],
+                                        reinterpret_cast<T*>(arrays[kIndexed]) + offsets[kIndexed], count);
+             });
   }
 };
 
@@ -223,12 +237,16 @@ auto with_bits_of(DType dtype, const Body& body) {
 
 void CpuBackend::gather(const Indexing& indexing, const Array& x, const Array& index, const Array& out) {
   if (out.numel() == 0) return;
-  with_bits_of(x.dtype(), [&]<class T>(T /*type*/) { Gather<T>(indexing, x, index, out).run_all(std::array{x.data(), index.data(), out.data()}.data()); });
+  with_bits_of(x.dtype(), [&]<class T>(T /*type*/) {
+    Gather<T>(indexing, x, index, out).run_all(std::array{x.data(), index.data(), out.data()}.data());
+  });
 }
 
-StageRef CpuBackend::gather_stage(const Indexing& indexing, const Array& x, const Array& index, const Array& out) {
+StageRef CpuBackend::gather_stage(const Indexing& indexing, const Array& x, const Array& index,
+                                  const Array& out) {
   check_all(indexing, index, x.size(indexing.dim));
-  return with_bits_of(x.dtype(), [&]<class T>(T /*type*/) { return StageRef::make<Gather<T>>(indexing, x, index, out); });
+  return with_bits_of(
+      x.dtype(), [&]<class T>(T /*type*/) { return StageRef::make<Gather<T>>(indexing, x, index, out); });
 }
 
 void CpuBackend::scatter_add(const Indexing& indexing, const Array& x, const Array& index, const Array& out) {
@@ -249,13 +267,16 @@ void CpuBackend::scatter_add(const Indexing& indexing, const Array& x, const Arr
   if (out.dtype() != dtype) copy(sums, out);
 }
 
-StageRef CpuBackend::scatter_add_stage(const Indexing& indexing, const Array& x, const Array& index, const Array& out) {
+StageRef CpuBackend::scatter_add_stage(const Indexing& indexing, const Array& x, const Array& index,
+                                       const Array& out) {
   constexpr int64_t kWidestRow = 256;  // threads share wider ones, which beats taking turns
   check_all(indexing, index, out.size(indexing.dim));
   if (indexing.overwrites || x.dtype() != out.dtype() || x.dtype() != compute_type(x.dtype()) ||
       x.numel() / x.size(indexing.dim) > kWidestRow)
     return {};
-  return with_compute_type(x.dtype(), [&]<class T>(T /*type*/) { return StageRef::make<OrderedScatter<T>>(indexing, x, index, out); });
+  return with_compute_type(x.dtype(), [&]<class T>(T /*type*/) {
+    return StageRef::make<OrderedScatter<T>>(indexing, x, index, out);
+  });
 }
 
 GRADUS_SIMD_END

@@ -42,7 +42,9 @@ struct RowSource {
   T number;
 };
 
-HWY_INLINE std::byte* first_of(const Operand& operand) { return operand.array != nullptr ? operand.array->data() : nullptr; }
+HWY_INLINE std::byte* first_of(const Operand& operand) {
+  return operand.array != nullptr ? operand.array->data() : nullptr;
+}
 
 // What RowMap does on one thread, without the cost of making one: most tiny ops come here.
 template <class T>
@@ -101,7 +103,8 @@ Rows<T> as_rows(const Block& block, const Tiling::Tile& tile, T* buffer) {
     return constant(*buffer, buffer);
   }
   if (block.col_stride == 0 && block.dtype == dtype_of<T>() && fills_vectors<T>(tile.cols)) {
-    for (int64_t row = 0; row < tile.rows; ++row) constant(values[row * block.row_stride], buffer + row * kLanes<T>);
+    for (int64_t row = 0; row < tile.rows; ++row)
+      constant(values[row * block.row_stride], buffer + row * kLanes<T>);
     return {buffer, 0, kLanes<T>};
   }
   copy_block(block, Block::dense(buffer, tile.cols), tile.rows, tile.cols);
@@ -179,7 +182,8 @@ class TiledMap final : public Stage {
 };
 
 template <class T>
-[[gnu::noinline]] void map_by_stage(FormulaRows<T> formula, std::span<const Operand> operands, const Array& out) {
+[[gnu::noinline]] void map_by_stage(FormulaRows<T> formula, std::span<const Operand> operands,
+                                    const Array& out) {
   std::array<std::byte*, kMaxOperands + 1> arrays{};
   std::ranges::transform(operands, arrays.begin(), first_of);
   arrays[operands.size()] = out.data();
@@ -193,12 +197,14 @@ void CpuBackend::map(Formula formula, DType dtype, std::span<const Operand> oper
   if (out.numel() == 0) return;
   with_compute_type(dtype, [&]<class T>(T /*type*/) {
     const FormulaRows<T> rows = formula_rows<T>(formula);
-    if (out.numel() < detail::kWorkPerThread && is_one_row<T>(operands, out)) return map_one_row(rows, operands, out);
+    if (out.numel() < detail::kWorkPerThread && is_one_row<T>(operands, out))
+      return map_one_row(rows, operands, out);
     map_by_stage(rows, operands, out);
   });
 }
 
-StageRef CpuBackend::map_stage(Formula formula, DType dtype, std::span<const Operand> operands, const Array& out) {
+StageRef CpuBackend::map_stage(Formula formula, DType dtype, std::span<const Operand> operands,
+                               const Array& out) {
   return with_compute_type(dtype, [&]<class T>(T /*type*/) {
     const FormulaRows<T> rows = formula_rows<T>(formula);
     return is_one_row<T>(operands, out) ? StageRef::make<RowMap<T>>(rows, operands, out)

@@ -15,7 +15,7 @@ bool all_finite(const T* x, int64_t count) {
 }
 
 template <Reducer kReducer, class T>
-constexpr bool kMayOverflow = kReducer == Reducer::Sum && std::is_floating_point_v<T>;
+constexpr bool kMayOverflow = kReducer == Reducer::Sum&& std::is_floating_point_v<T>;
 
 // Stores `results(1)` over `divisor`, where the argument is a factor for each element.
 template <Reducer kReducer, class T>
@@ -39,7 +39,9 @@ class Lines final : public Stage {
     positions = reduction.line_sweep().steps;
   }
 
-  Sweep sweep(size_t array) const override { return array == 0 ? reduction_.line_sweep() : Sweep{positions, 1, 1}; }
+  Sweep sweep(size_t array) const override {
+    return array == 0 ? reduction_.line_sweep() : Sweep{positions, 1, 1};
+  }
 
   void run(int64_t begin, int64_t end, Addresses arrays) override {
     std::array<Wide<T>, Reduction<kReducer, T>::kStrip> wide;
@@ -78,13 +80,16 @@ class Total final : public Stage {
     for (int64_t run = begin / grain; run * grain < end; ++run) {
       const Wide<T> plain = plain_.data()[run] = reduction_.run_total(arrays[0], 1, 0, run);
       if constexpr (kMayOverflow<kReducer, T>)
-        shrunk_.data()[run] = std::isfinite(plain) ? plain * kShrink<T> : reduction_.run_total(arrays[0], kShrink<T>, 0, run);
+        shrunk_.data()[run] =
+            std::isfinite(plain) ? plain * kShrink<T> : reduction_.run_total(arrays[0], kShrink<T>, 0, run);
     }
   }
 
   void finish(Addresses arrays) override {
     Wide<T> total = 0;
-    const auto result = [&](T factor) { return &(total = reduction_.total_of((factor == 1 ? plain_ : shrunk_).data())); };
+    const auto result = [&](T factor) {
+      return &(total = reduction_.total_of((factor == 1 ? plain_ : shrunk_).data()));
+    };
     store_results<kReducer>(result, 1, divisor_, reinterpret_cast<T*>(arrays[1]));
   }
 
@@ -110,18 +115,22 @@ void CpuBackend::reduce(Reducer reducer, const Array& x, const Array& out) {
   if (x.numel() == 0)
     return fill(reducer == Reducer::Mean ? std::numeric_limits<double>::quiet_NaN() : 0.0, out);
   const DenseOutput target(out, x.memory_order(), compute_type(out.dtype()));
-  with_reduction(reducer, x, *target, [&]<Reducer kReducer, class T>(const Reduction<kReducer, T>& reduction, int64_t divisor) {
-    store_results<kReducer>([&](T factor) { return reduction.all(x.data(), factor); }, out.numel(), divisor, target->data<T>());
-  });
+  with_reduction(reducer, x, *target,
+                 [&]<Reducer kReducer, class T>(const Reduction<kReducer, T>& reduction, int64_t divisor) {
+                   store_results<kReducer>([&](T factor) { return reduction.all(x.data(), factor); },
+                                           out.numel(), divisor, target->data<T>());
+                 });
   target.commit();
 }
 
 StageRef CpuBackend::reduce_stage(Reducer reducer, const Array& x, const Array& out) {
   if (out.dtype() != compute_type(out.dtype()) || !out.permuted(x.memory_order()).is_contiguous()) return {};
-  StageRef stage = with_reduction(reducer, x, out, []<Reducer kReducer, class T>(const Reduction<kReducer, T>& reduction, int64_t divisor) {
-    if (reduction.is_by_lines()) return StageRef::make<Lines<kReducer, T>>(reduction, divisor);
-    return reduction.is_by_runs() ? StageRef::make<Total<kReducer, T>>(reduction, divisor) : StageRef{};
-  });
+  StageRef stage = with_reduction(
+      reducer, x, out,
+      []<Reducer kReducer, class T>(const Reduction<kReducer, T>& reduction, int64_t divisor) {
+        if (reduction.is_by_lines()) return StageRef::make<Lines<kReducer, T>>(reduction, divisor);
+        return reduction.is_by_runs() ? StageRef::make<Total<kReducer, T>>(reduction, divisor) : StageRef{};
+      });
   if (stage) stage->elements = x.numel();
   return stage;
 }

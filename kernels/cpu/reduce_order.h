@@ -98,7 +98,9 @@ class Reduction {
   }
 
   // Whether each result comes from a stretch of memory of its own, so that `some` gives the bits of `all`.
-  bool is_by_lines() const { return parts_ == 1 && kept_.depth == 1 && line_sweep().span <= line_sweep().pitch; }
+  bool is_by_lines() const {
+    return parts_ == 1 && kept_.depth == 1 && line_sweep().span <= line_sweep().pitch;
+  }
 
   Sweep line_sweep() const {
     Sweep sweep{kept_.levels[0].size, kept_.levels[0].stride[0], 1};
@@ -122,7 +124,8 @@ class Reduction {
     const Run run = run_at(index);
     const auto total = [&](T scale) {
       const Block row = Block::of(x, dtype_, origin + run.offset, 0, reduced_.levels[0].stride[0]);
-      return reduce_run<kReducer>(reinterpret_cast<const T*>(readable(row, scale, 1, run.length, buffer.data()).data), run.length);
+      return reduce_run<kReducer>(
+          reinterpret_cast<const T*>(readable(row, scale, 1, run.length, buffer.data()).data), run.length);
     };
     const Wide<T> plain = total(1);
     return factor == 1 || std::isfinite(plain) ? plain * factor : total(factor);
@@ -201,7 +204,8 @@ class Reduction {
     return total;
   }
 
-  void down_columns(std::byte* x, T factor, int64_t origin, int64_t first, int64_t last, int64_t width, Wide<T>* out) const {
+  void down_columns(std::byte* x, T factor, int64_t origin, int64_t first, int64_t last, int64_t width,
+                    Wide<T>* out) const {
     constexpr int64_t kRunsBeforeWidening = 32;
     std::array<T, kRowsAtOnce * kStrip> buffer;
     std::array<T, kStrip> totals;
@@ -210,9 +214,9 @@ class Reduction {
       std::fill_n(totals.data(), round_up(width, kLanes<T>), identity<kReducer, T>());
       for (const int64_t end = std::min(last, index + kRunsBeforeWidening); index < end; ++index) {
         const Run run = run_at(index);
-        const Block rows = readable(
-            Block::of(x, dtype_, origin + run.offset, reduced_.levels[0].stride[0], kept_.levels[0].stride[0]), factor,
-            run.length, width, buffer.data());
+        const Block rows = readable(Block::of(x, dtype_, origin + run.offset, reduced_.levels[0].stride[0],
+                                              kept_.levels[0].stride[0]),
+                                    factor, run.length, width, buffer.data());
         const auto* const values = reinterpret_cast<const T*>(rows.data);
         for_vectors<T>(width, [&](int64_t i, auto part) GRADUS_INLINE {
           Vec<T> total = load(values + i, part);

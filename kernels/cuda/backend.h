@@ -49,8 +49,10 @@ class CudaBackend final : public Backend {
   void channel_moments(const Array& x, double eps, const Array& mean, const Array& variance,
                        const Array& inverse_deviation) override;
   void batch_norm(const Array& x, const ChannelNorm& norm, const Array& out) override;
-  void batch_norm_sums(const Array& grad, const Array& x, const ChannelNorm& norm, const Array& weight_grad, const Array& bias_grad) override;
-  void batch_norm_input_grad(const Array& grad, const Array& x, const ChannelNorm& norm, const Array& weight_grad, const Array& bias_grad, const Array& out) override;
+  void batch_norm_sums(const Array& grad, const Array& x, const ChannelNorm& norm, const Array& weight_grad,
+                       const Array& bias_grad) override;
+  void batch_norm_input_grad(const Array& grad, const Array& x, const ChannelNorm& norm,
+                             const Array& weight_grad, const Array& bias_grad, const Array& out) override;
   void row_norm(const RowNorm& norm, const Array& x, const Array& bias, const Array& out) override;
   void row_norm_backward(const RowNorm& norm, const Array& grad, const Array& x, const Array& x_grad,
                          const Array& parameter_grads) override;

@@ -24,10 +24,7 @@ struct ChannelVector {
 template <class T>
 struct Norm {
   explicit Norm(const ChannelNorm& norm)
-      : mean(norm.mean),
-        inverse_deviation(norm.inverse_deviation),
-        weight(norm.weight),
-        bias(norm.bias) {}
+      : mean(norm.mean), inverse_deviation(norm.inverse_deviation), weight(norm.weight), bias(norm.bias) {}
 
   __device__ T scale(int64_t channel) const {
     return inverse_deviation[channel] * weight.value_or(channel, 1);
@@ -170,14 +167,16 @@ void CudaBackend::batch_norm(const Array& x, const ChannelNorm& norm, const Arra
   });
 }
 
-void CudaBackend::batch_norm_sums(const Array& grad, const Array& x, const ChannelNorm& norm, const Array& weight_grad, const Array& bias_grad) {
+void CudaBackend::batch_norm_sums(const Array& grad, const Array& x, const ChannelNorm& norm,
+                                  const Array& weight_grad, const Array& bias_grad) {
   const Lines<3> lines(x.shape(), one_a_channel(x), {x.strides(), grad.strides(), channel_of(x)});
   with_float_type(x.dtype(), [&]<class T>(T) {
     reduce_lines(gpu_, lines, ParameterGradients<T>{x, grad, Norm<T>(norm), weight_grad, bias_grad});
   });
 }
 
-void CudaBackend::batch_norm_input_grad(const Array& grad, const Array& x, const ChannelNorm& norm, const Array& weight_grad, const Array& bias_grad, const Array& out) {
+void CudaBackend::batch_norm_input_grad(const Array& grad, const Array& x, const ChannelNorm& norm,
+                                        const Array& weight_grad, const Array& bias_grad, const Array& out) {
   if (x.numel() == 0) return;
   const Loop loop(x.shape(), {out.strides(), x.strides(), grad.strides(), channel_of(x)});
   with_float_packs(x.dtype(), fits_channel_packs(loop, 3, {&out, &x, &grad}), [&]<class T, int Width>() {

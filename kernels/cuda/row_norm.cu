@@ -141,8 +141,9 @@ void CudaBackend::row_norm_backward(const RowNorm& norm, const Array& grad, cons
   with_float_type(x.dtype(), [&]<class T>(T) {
     const NormalisedRows<T> rows(norm, values);
     // First, since the input's gradient may overwrite `grad`.
-    if (parameter_grads.defined()) reduce_lines(gpu_, lines_along(0, norm),
-                 RowParameterGradients<T>{{}, rows, grads, device_data<T>(parameter_grads)});
+    if (parameter_grads.defined())
+      reduce_lines(gpu_, lines_along(0, norm),
+                   RowParameterGradients<T>{{}, rows, grads, device_data<T>(parameter_grads)});
     if (!x_grad.defined()) return;
     const Lines<1> lines = lines_along(1, norm);
     launch(gpu_, row_gradients<T>, lines.grid<GradientSums<T>>(), lines, rows, grads, *result);

@@ -71,7 +71,9 @@ class Uses {
     const Recurrence& it = marked.argument;
     add_all(it.weight, it.bias, written(it.gates), written(it.hidden), written(it.memory));
   }
-  void add(const RecurrenceGradients& it) { add_all(it.hidden, it.memory, it.input_share, it.recurrent_share); }
+  void add(const RecurrenceGradients& it) {
+    add_all(it.hidden, it.memory, it.input_share, it.recurrent_share);
+  }
   void add(const SgdSlot& it) { add_all(written(it.parameter), it.grad, written(it.momentum)); }
   void add(const AdamSlot& it) {
     add_all(written(it.parameter), it.grad, written(it.mean), written(it.square), written(it.max_square));

@@ -8,9 +8,8 @@ namespace {
 
 using detail::round_up;
 
-int64_t env(const char* name, int64_t usual) { const char* v = std::getenv(name); return v ? std::atoll(v) : usual; }
-const int64_t kTileElements = env("TILE", 2048);  // a few such rows fit the first-level cache
-const int64_t kTurn = env("TURN", 8192);
+constexpr int64_t kTileElements = 1 << 11;  // a few such rows fit the first-level cache
+constexpr int64_t kTurnElements = 1 << 13;  // for threads that take turns, as each handover is a wait
 constexpr int64_t kMaxTileElements = 1 << 15;
 constexpr int64_t kMinTiles = 4;
 
@@ -93,10 +92,14 @@ void Chain::add(Command& command, const Cut& cut) {
 
 void Chain::lay_out() {
   const int64_t unit_elements = cut_.widest / cut_.units;
-  const bool takes_turns = std::ranges::any_of(commands_, [](const Command* each) { return each->stage->is_ordered; });
-  tile_ = std::min(round_up(std::max<int64_t>((takes_turns ? kTurn : kTileElements) / unit_elements, 1), cut_.grain), cut_.units);
+  const bool takes_turns =
+      std::ranges::any_of(commands_, [](const Command* each) { return each->stage->is_ordered; });
+  const int64_t wanted = (takes_turns ? kTurnElements : kTileElements) / unit_elements;
+  tile_ = std::min(round_up(std::max<int64_t>(wanted, 1), cut_.grain), cut_.units);
   Slots slots;
-  const auto bytes_of = [&](const Buffer& buffer) { return round_up(buffer.stripes.pitch * tile_, kCacheLine); };
+  const auto bytes_of = [&](const Buffer& buffer) {
+    return round_up(buffer.stripes.pitch * tile_, kCacheLine);
+  };
   for (const Command* command : commands_) {
     for (const Access& access : command->accesses) {
       Buffer* const buffer = access.buffer;
@@ -107,12 +110,15 @@ void Chain::lay_out() {
       buffer->slot = slots.take(bytes_of(*buffer));
     }
     for (const Access& access : command->accesses)
-      if (access.is_last && access.buffer->slot >= 0) slots.give_back(access.buffer->slot, bytes_of(*access.buffer));
+      if (access.is_last && access.buffer->slot >= 0)
+        slots.give_back(access.buffer->slot, bytes_of(*access.buffer));
   }
   scratch_bytes_ = slots.bytes();
 }
 
-void Chain::run() { Pass(commands_, {.units = cut_.units, .tile = tile_, .scratch_bytes = scratch_bytes_}).run(); }
+void Chain::run() {
+  Pass(commands_, {.units = cut_.units, .tile = tile_, .scratch_bytes = scratch_bytes_}).run();
+}
 
 void Chain::clear() {
   for (const Command* command : commands_)

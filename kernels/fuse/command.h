@@ -112,7 +112,8 @@ inline int64_t growth_by(const Command& command) {
   int64_t bytes = 0;
   for (const Access& access : command.accesses)
     if (const Buffer* buffer = access.buffer; buffer != nullptr && !buffer->real.has_memory())
-      bytes += (int{access.is_first} - int{access.is_last && !buffer->is_held}) * static_cast<int64_t>(buffer->bytes());
+      bytes += (int{access.is_first} - int{access.is_last && !buffer->is_held}) *
+               static_cast<int64_t>(buffer->bytes());
   return bytes;
 }
 

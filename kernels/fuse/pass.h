@@ -34,7 +34,8 @@ class Pass {
     size_t arrays;
   };
 
-  /// An array with a slot is addressed as if it were all there, from where the present tile falls in the slot.
+  /// An array with a slot is addressed as if it were all there, from where the present tile falls in the
+  /// slot.
   struct Place {
     intptr_t origin;  ///< with a slot, within the scratch memory
     int64_t pitch;    ///< of a unit with a slot, and otherwise 0

@@ -78,7 +78,8 @@ void Queue::push(Command command, std::span<const Use> uses) {
     const Access& access = accesses_.emplace_back(access_for(uses[i], command.stage.get(), i));
     if (access.buffer == nullptr) continue;
     command.elements = std::max(command.elements, uses[i].array->numel());
-    if (command.call) const_cast<Array*>(uses[i].array)->move_to(detail::Ref<detail::Storage>::share(*access.buffer));
+    if (command.call)
+      const_cast<Array*>(uses[i].array)->move_to(detail::Ref<detail::Storage>::share(*access.buffer));
   }
   command.accesses = std::span(accesses_).subspan(first);
   small_in_a_row_ = command.is_large() ? 0 : small_in_a_row_ + 1;
@@ -90,7 +91,8 @@ void Queue::run(const char* cause) noexcept {
   if (commands_.empty()) return;
   const Unqueued at_once;
   const Report report([&] { return std::string("Fuse: run by ") + cause; });
-  for (const auto& [storage, buffer] : buffers_) buffer->is_held = storage->holders() > 0 || storage->claims() > 1;
+  for (const auto& [storage, buffer] : buffers_)
+    buffer->is_held = storage->holders() > 0 || storage->claims() > 1;
   if (std::exception_ptr failure = run_in_order(commands_, scope_); !failure_) failure_ = std::move(failure);
   commands_.clear();
   accesses_.clear();

@@ -42,8 +42,8 @@ class Queue {
   std::mutex mutex_;
   std::vector<Command> commands_;
   std::vector<Access> accesses_;  // never grows past its first capacity
-  std::unordered_map<const detail::Storage*, detail::Ref<Buffer>, std::hash<const detail::Storage*>, std::equal_to<>,
-                     detail::PoolAllocator<Entry>>
+  std::unordered_map<const detail::Storage*, detail::Ref<Buffer>, std::hash<const detail::Storage*>,
+                     std::equal_to<>, detail::PoolAllocator<Entry>>
       buffers_;
   size_t small_in_a_row_ = 0;
   uint32_t scope_ = 0;

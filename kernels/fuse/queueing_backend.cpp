@@ -32,8 +32,12 @@ bool is_tied(const Use& use) {
 
 bool should_wait(std::span<const Use> uses) {
   return this_thread.is_queueing &&
-         has_array(uses, [](const Use& use) { return (use.writes && use.array->numel() >= kLarge) || is_tied(use); }) &&
-         !has_array(uses, [](const Use& use) { return use.array->numel() == 0 || use.array->storage().is_exposed(); });
+         has_array(
+             uses,
+             [](const Use& use) { return (use.writes && use.array->numel() >= kLarge) || is_tied(use); }) &&
+         !has_array(uses, [](const Use& use) {
+           return use.array->numel() == 0 || use.array->storage().is_exposed();
+         });
 }
 
 void catch_up(std::span<const Use> uses) {
@@ -85,13 +89,16 @@ void submit(const char* name, const auto&... arguments) {
 template <auto kKernel, auto kStage>
 void submit_stage(const char* name, const auto&... arguments) {
   const Uses uses(arguments...);
-  if (should_wait(uses.all())) return own_queue().push({name, {}, (kernels().*kStage)(unmarked(arguments)...)}, uses.all());
+  if (should_wait(uses.all()))
+    return own_queue().push({name, {}, (kernels().*kStage)(unmarked(arguments)...)}, uses.all());
   catch_up(uses.all());
   (kernels().*kKernel)(unmarked(arguments)...);
 }
 
 // Spares the tiniest ops even the list of their arrays.
-bool is_plain(const Array& out) { return out.numel() < kLarge && busy_queues.load(std::memory_order_acquire) == 0; }
+bool is_plain(const Array& out) {
+  return out.numel() < kLarge && busy_queues.load(std::memory_order_acquire) == 0;
+}
 
 // More than the machine has is asked for at once, so that the op itself fails.
 size_t machine_bytes() {
@@ -102,8 +109,10 @@ size_t machine_bytes() {
 class QueueingBackend final : public Backend {
  public:
   detail::Ref<detail::Storage> allocate(size_t bytes) override {
-    const bool is_late = bytes >= kLarge * sizeof(float) && this_thread.is_queueing && bytes <= machine_bytes();
-    detail::Ref<detail::Storage> storage = is_late ? detail::late_host_storage(bytes) : detail::host_storage(bytes);
+    const bool is_late =
+        bytes >= kLarge * sizeof(float) && this_thread.is_queueing && bytes <= machine_bytes();
+    detail::Ref<detail::Storage> storage =
+        is_late ? detail::late_host_storage(bytes) : detail::host_storage(bytes);
     if (this_thread.is_queueing) storage->scope_of_birth = this_thread.scopes;
     return storage;
   }
@@ -117,9 +126,12 @@ class QueueingBackend final : public Backend {
   }
   void map(Formula formula, DType dtype, std::span<const Operand> operands, const Array& out) override {
     if (is_plain(out)) return kernels().map(formula, dtype, operands, out);
-    submit_stage<&Backend::map, &StagedBackend::map_stage>(kFormulaNames[static_cast<size_t>(formula)], formula, dtype, operands, written(out));
+    submit_stage<&Backend::map, &StagedBackend::map_stage>(kFormulaNames[static_cast<size_t>(formula)],
+                                                           formula, dtype, operands, written(out));
   }
-  void random(const Draw& draw, const Array& out) override { submit<&Backend::random>("random", draw, written(out)); }
+  void random(const Draw& draw, const Array& out) override {
+    submit<&Backend::random>("random", draw, written(out));
+  }
 
   void reduce(Reducer reducer, const Array& x, const Array& out) override {
     submit<&Backend::reduce, &StagedBackend::reduce_stage>("reduce", reducer, x, written(out));
@@ -130,15 +142,18 @@ class QueueingBackend final : public Backend {
   void softmax(SoftmaxKind kind, const Array& x, int64_t dim, const Array& out) override {
     submit<&Backend::softmax>("softmax", kind, x, dim, written(out));
   }
-  void softmax_backward(SoftmaxKind kind, const Array& grad, const Array& y, int64_t dim, const Array& out) override {
+  void softmax_backward(SoftmaxKind kind, const Array& grad, const Array& y, int64_t dim,
+                        const Array& out) override {
     submit<&Backend::softmax_backward>("softmax_backward", kind, grad, y, dim, written(out));
   }
 
   // A bad label or index must fail its own call. Checking ahead pays only where an index moves a whole row.
-  void label_loss(const LabelLoss& loss, const Array& x, const Array& labels, const Array& terms, const Array& weights) override {
+  void label_loss(const LabelLoss& loss, const Array& x, const Array& labels, const Array& terms,
+                  const Array& weights) override {
     run_now<&Backend::label_loss>(loss, x, labels, written(terms), written(weights));
   }
-  void label_loss_backward(const LabelLoss& loss, const Array& grad, const Array& x, const Array& labels, const Array& out) override {
+  void label_loss_backward(const LabelLoss& loss, const Array& grad, const Array& x, const Array& labels,
+                           const Array& out) override {
     run_now<&Backend::label_loss_backward>(loss, grad, x, labels, written(out));
   }
   void gather(const Indexing& indexing, const Array& x, const Array& index, const Array& out) override {
@@ -147,7 +162,8 @@ class QueueingBackend final : public Backend {
   }
   void scatter_add(const Indexing& indexing, const Array& x, const Array& index, const Array& out) override {
     if (!index.is_broadcast()) return run_now<&Backend::scatter_add>(indexing, x, index, written(out));
-    submit<&Backend::scatter_add, &StagedBackend::scatter_add_stage>("scatter", indexing, x, index, written(out));
+    submit<&Backend::scatter_add, &StagedBackend::scatter_add_stage>("scatter", indexing, x, index,
+                                                                     written(out));
   }
 
   void argsort(const Array& x, int64_t dim, bool descending, const Array& out) override {
@@ -166,49 +182,63 @@ class QueueingBackend final : public Backend {
   void matmul(const Array& a, const Array& b, const Array& bias, const Array& out) override {
     submit<&Backend::matmul>("matmul", a, b, bias, written(out));
   }
-  void conv2d(const Convolution& conv, const Array& x, const Array& weight, const Array& bias, const Array& out) override {
+  void conv2d(const Convolution& conv, const Array& x, const Array& weight, const Array& bias,
+              const Array& out) override {
     submit<&Backend::conv2d>("conv2d", conv, x, weight, bias, written(out));
   }
-  void conv2d_input_grad(const Convolution& conv, const Array& grad, const Array& weight, const Array& out) override {
+  void conv2d_input_grad(const Convolution& conv, const Array& grad, const Array& weight,
+                         const Array& out) override {
     submit<&Backend::conv2d_input_grad>("conv2d_input_grad", conv, grad, weight, written(out));
   }
-  void conv2d_weight_grad(const Convolution& conv, const Array& grad, const Array& x, const Array& out) override {
+  void conv2d_weight_grad(const Convolution& conv, const Array& grad, const Array& x,
+                          const Array& out) override {
     submit<&Backend::conv2d_weight_grad>("conv2d_weight_grad", conv, grad, x, written(out));
   }
 
-  void pool_extremes(const Pooling& pooling, const Array& x, const Array& out, const Array& winners) override {
+  void pool_extremes(const Pooling& pooling, const Array& x, const Array& out,
+                     const Array& winners) override {
     submit<&Backend::pool_extremes>("pool_extremes", pooling, x, written(out), written(winners));
   }
   void pool_gather(const Pooling& pooling, const Array& x, const Array& winners, const Array& out) override {
     submit<&Backend::pool_gather>("pool_gather", pooling, x, winners, written(out));
   }
-  void pool_scatter(const Pooling& pooling, const Array& grad, const Array& winners, const Array& out) override {
+  void pool_scatter(const Pooling& pooling, const Array& grad, const Array& winners,
+                    const Array& out) override {
     submit<&Backend::pool_scatter>("pool_scatter", pooling, grad, winners, written(out));
   }
 
-  void channel_moments(const Array& x, double eps, const Array& mean, const Array& variance, const Array& inverse_deviation) override {
-    submit<&Backend::channel_moments>("channel_moments", x, eps, written(mean), written(variance), written(inverse_deviation));
+  void channel_moments(const Array& x, double eps, const Array& mean, const Array& variance,
+                       const Array& inverse_deviation) override {
+    submit<&Backend::channel_moments>("channel_moments", x, eps, written(mean), written(variance),
+                                      written(inverse_deviation));
   }
   void batch_norm(const Array& x, const ChannelNorm& norm, const Array& out) override {
     submit<&Backend::batch_norm, &StagedBackend::batch_norm_stage>("batch_norm", x, norm, written(out));
   }
-  void batch_norm_sums(const Array& grad, const Array& x, const ChannelNorm& norm, const Array& weight_grad, const Array& bias_grad) override {
-    submit<&Backend::batch_norm_sums, &StagedBackend::batch_norm_sums_stage>("batch_norm_sums", grad, x, norm, written(weight_grad), written(bias_grad));
+  void batch_norm_sums(const Array& grad, const Array& x, const ChannelNorm& norm, const Array& weight_grad,
+                       const Array& bias_grad) override {
+    submit<&Backend::batch_norm_sums, &StagedBackend::batch_norm_sums_stage>(
+        "batch_norm_sums", grad, x, norm, written(weight_grad), written(bias_grad));
   }
-  void batch_norm_input_grad(const Array& grad, const Array& x, const ChannelNorm& norm, const Array& weight_grad, const Array& bias_grad, const Array& out) override {
-    submit<&Backend::batch_norm_input_grad>("batch_norm_input_grad", grad, x, norm, weight_grad, bias_grad, written(out));
+  void batch_norm_input_grad(const Array& grad, const Array& x, const ChannelNorm& norm,
+                             const Array& weight_grad, const Array& bias_grad, const Array& out) override {
+    submit<&Backend::batch_norm_input_grad>("batch_norm_input_grad", grad, x, norm, weight_grad, bias_grad,
+                                            written(out));
   }
   void row_norm(const RowNorm& norm, const Array& x, const Array& bias, const Array& out) override {
     submit<&Backend::row_norm>("row_norm", written(norm), x, bias, written(out));
   }
-  void row_norm_backward(const RowNorm& norm, const Array& grad, const Array& x, const Array& x_grad, const Array& parameter_grads) override {
-    submit<&Backend::row_norm_backward>("row_norm_backward", norm, grad, x, written(x_grad), written(parameter_grads));
+  void row_norm_backward(const RowNorm& norm, const Array& grad, const Array& x, const Array& x_grad,
+                         const Array& parameter_grads) override {
+    submit<&Backend::row_norm_backward>("row_norm_backward", norm, grad, x, written(x_grad),
+                                        written(parameter_grads));
   }
 
   void attention(const Attention& attention, const Array& out) override {
     submit<&Backend::attention>("attention", written(attention), written(out));
   }
-  void attention_backward(const Attention& attention, const Array& grad, const Array& out, const AttentionGradients& gradients) override {
+  void attention_backward(const Attention& attention, const Array& grad, const Array& out,
+                          const AttentionGradients& gradients) override {
     submit<&Backend::attention_backward>("attention_backward", attention, grad, out, written(gradients));
   }
   void recur(const Recurrence& recurrence) override { submit<&Backend::recur>("recur", written(recurrence)); }

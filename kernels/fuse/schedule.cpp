@@ -17,11 +17,13 @@ namespace {
 using Commands = std::span<Command* const>;
 
 bool has_buffer(const Command& command, const auto& test) {
-  return std::ranges::any_of(command.accesses, [&](const Access& access) { return access.buffer != nullptr && test(access); });
+  return std::ranges::any_of(command.accesses,
+                             [&](const Access& access) { return access.buffer != nullptr && test(access); });
 }
 
 bool follows(const Command& command, Footprint Buffer::*others) {
-  return has_buffer(command, [&](const Access& access) { return (access.buffer->*others).precedes(access.writes); });
+  return has_buffer(command,
+                    [&](const Access& access) { return (access.buffer->*others).precedes(access.writes); });
 }
 
 int64_t bytes_of(const Buffer& buffer) { return static_cast<int64_t>(buffer.bytes()); }
@@ -45,8 +47,10 @@ int64_t room_for(std::span<const Command> commands) {
 std::string names_of(Commands commands) {
   constexpr size_t kMostNamed = 8;
   std::string names = "Fuse:";
-  for (const Command* command : commands.first(std::min(commands.size(), kMostNamed))) (names += ' ') += command->name;
-  if (commands.size() > kMostNamed) names.append(" and ").append(std::to_string(commands.size() - kMostNamed)).append(" more");
+  for (const Command* command : commands.first(std::min(commands.size(), kMostNamed)))
+    (names += ' ') += command->name;
+  if (commands.size() > kMostNamed)
+    names.append(" and ").append(std::to_string(commands.size() - kMostNamed)).append(" more");
   return names;
 }
 
@@ -123,7 +127,8 @@ class Schedule {
     const auto is_spoiled = [](const Access& access) { return access.buffer->is_spoiled; };
     bool is_done = false;
     try {
-      if (!failure_ || std::ranges::none_of(commands, [&](Command* each) { return has_buffer(*each, is_spoiled); })) {
+      if (!failure_ ||
+          std::ranges::none_of(commands, [&](Command* each) { return has_buffer(*each, is_spoiled); })) {
         const Report report([&] { return names_of(commands); });
         for (const Command* command : commands) give_memory(*command);
         work();

@@ -57,7 +57,8 @@ class Unqueued {
 /// A stretch for the Reporter of this thread, if that listens. Only then is `name()` called.
 class Report {
  public:
-  explicit Report(const auto& name) : is_heard_(this_thread.reporter != nullptr && this_thread.reporter->is_listening()) {
+  explicit Report(const auto& name)
+      : is_heard_(this_thread.reporter != nullptr && this_thread.reporter->is_listening()) {
     if (is_heard_) this_thread.reporter->begin(name());
   }
   Report(const Report&) = delete;

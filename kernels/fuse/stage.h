@@ -43,14 +43,18 @@ class StagedBackend : public Backend {
  public:
   virtual StageRef copy_stage(const Array& from, const Array& to) = 0;
   virtual StageRef fill_stage(const Scalar& value, const Array& out) = 0;
-  virtual StageRef map_stage(Formula formula, DType dtype, std::span<const Operand> operands, const Array& out) = 0;
+  virtual StageRef map_stage(Formula formula, DType dtype, std::span<const Operand> operands,
+                             const Array& out) = 0;
 
   virtual StageRef reduce_stage(Reducer reducer, const Array& x, const Array& out) = 0;
   virtual StageRef batch_norm_stage(const Array& x, const ChannelNorm& norm, const Array& out) = 0;
-  virtual StageRef batch_norm_sums_stage(const Array& grad, const Array& x, const ChannelNorm& norm, const Array& weight_grad, const Array& bias_grad) = 0;
+  virtual StageRef batch_norm_sums_stage(const Array& grad, const Array& x, const ChannelNorm& norm,
+                                         const Array& weight_grad, const Array& bias_grad) = 0;
   /// These two throw for a bad index.
-  virtual StageRef gather_stage(const Indexing& indexing, const Array& x, const Array& index, const Array& out) = 0;
-  virtual StageRef scatter_add_stage(const Indexing& indexing, const Array& x, const Array& index, const Array& out) = 0;
+  virtual StageRef gather_stage(const Indexing& indexing, const Array& x, const Array& index,
+                                const Array& out) = 0;
+  virtual StageRef scatter_add_stage(const Indexing& indexing, const Array& x, const Array& index,
+                                     const Array& out) = 0;
 };
 
 }  // namespace gradus::kernels

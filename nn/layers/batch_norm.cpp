@@ -25,11 +25,11 @@ Tensor BatchNorm::normalize(const Tensor& x) {
   double momentum = options_.momentum.value_or(0);
   if (tracks && !options_.momentum) momentum = 1 / (num_batches_tracked.item<double>() + 1);
   Tensor y = batch_norm(x, running_mean, running_var,
-                {.weight = weight,
-                 .bias = bias,
-                 .training = is_training() || !options_.track_running_stats,
-                 .momentum = momentum,
-                 .eps = options_.eps});
+                        {.weight = weight,
+                         .bias = bias,
+                         .training = is_training() || !options_.track_running_stats,
+                         .momentum = momentum,
+                         .eps = options_.eps});
   if (tracks) num_batches_tracked += 1;
   return y;
 }

@@ -22,15 +22,14 @@ Tensor relu(const Tensor& x) {
 }
 
 Tensor tanh(const Tensor& x) {
-  return unary(
-      "tanh", Formula::Tanh, x,
-      {Reads::Output, [](auto& grad, auto& y) { return (1 - square(y)) * grad; }, Formula::TanhBackward});
+  return unary("tanh", Formula::Tanh, x,
+               {Reads::Output, Formula::TanhBackward, [](auto& weight, auto& y) { return y * weight * -2; }});
 }
 
 Tensor sigmoid(const Tensor& x) {
   return unary(
       "sigmoid", Formula::Sigmoid, x,
-      {Reads::Output, [](auto& grad, auto& y) { return y * (1 - y) * grad; }, Formula::SigmoidBackward});
+      {Reads::Output, Formula::SigmoidBackward, [](auto& weight, auto& y) { return (1 - 2 * y) * weight; }});
 }
 
 Tensor logsigmoid(const Tensor& x) {
@@ -43,9 +42,15 @@ namespace {
 // The derivative of x * gate, where the gate is sigmoid(u) and `rate` is x * du/dx.
 Tensor gate_slope(const Tensor& gate, const Tensor& rate) { return gate * (rate * (1 - gate) + 1); }
 
-Tensor gelu_gradient(const Tensor& grad, const Tensor& x) {
-  const Tensor scaled = x / -std::numbers::sqrt2;
-  return (erfc(scaled) / 2 - scaled * exp(-square(scaled)) * std::numbers::inv_sqrtpi) * grad;
+Tensor silu_bend(const Tensor& weight, const Tensor& x) {
+  const Tensor gate = sigmoid(x);
+  const Tensor rest = 1 - gate;
+  return gate * rest * ((rest - gate) * x + 2) * weight;
+}
+
+Tensor gelu_bend(const Tensor& weight, const Tensor& x) {
+  const Tensor density = exp(x * -0.5 * x) * (std::numbers::inv_sqrtpi / std::numbers::sqrt2);
+  return (density * 2 - density * x * x) * weight;
 }
 
 Tensor gelu_tanh_gradient(const Tensor& grad, const Tensor& x) {
@@ -91,19 +96,17 @@ Tensor clipped(const char* op, const Tensor& x, double low, double high) {
 Tensor gelu(const Tensor& x, const GeluOptions& options) {
   if (options.approximate == Approximate::Tanh)
     return unary("gelu", Formula::GeluTanh, x, {Reads::Input, gelu_tanh_gradient, Formula::GeluTanhBackward});
-  return unary("gelu", Formula::Gelu, x, {Reads::Input, gelu_gradient, Formula::GeluBackward});
+  return unary("gelu", Formula::Gelu, x, {Reads::Input, Formula::GeluBackward, gelu_bend});
 }
 
 Tensor silu(const Tensor& x) {
-  return unary("silu", Formula::Silu, x,
-               {Reads::Input, [](auto& grad, auto& x) { return gate_slope(sigmoid(x), x) * grad; },
-                Formula::SiluBackward});
+  return unary("silu", Formula::Silu, x, {Reads::Input, Formula::SiluBackward, silu_bend});
 }
 
 Tensor mish(const Tensor& x) { return unary("mish", Formula::Mish, x, {Reads::Input, mish_gradient}); }
 
 Tensor glu(const Tensor& x, Integer dim) {
-  const OpScope scope("glu");
+  const detail::ComposedScope scope("glu");
   const Shape& shape = detail::float_array(x, "glu").shape();
   const int64_t size = shape.empty() ? 1 : shape[wrap_dim("glu", dim, shape)];
   GRADUS_CHECK(size % 2 == 0, "glu: dimension {} of {} does not split into halves", dim, shape);
@@ -116,7 +119,7 @@ Tensor leaky_relu(const Tensor& x, const LeakyReluOptions& options) {
 }
 
 Tensor prelu(const Tensor& x, const Tensor& weight) {
-  const OpScope scope("prelu");
+  const detail::ComposedScope scope("prelu");
   if (const detail::Precision cast; cast) return prelu(cast.low(x), cast.low(weight));
   const Array& values = detail::float_array(x, "prelu");
   detail::check_matches("prelu", values, "weight", array_of(weight, "prelu"));
@@ -140,7 +143,7 @@ Tensor elu(const Tensor& x, const EluOptions& options) {
 }
 
 Tensor selu(const Tensor& x) {
-  const OpScope scope("selu");
+  const detail::ComposedScope scope("selu");
   const DType dtype = Elementwise("selu", {x}).dtype_of(Formula::Elu);
   return (elu(widened(x), {.alpha = 1.6732632423543772}) * 1.0507009873554805).to(dtype);
 }

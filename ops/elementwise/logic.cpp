@@ -95,7 +95,7 @@ Tensor isfinite(const Tensor& x) {
 }
 
 Tensor nan_to_num(const Tensor& x, const NanToNumOptions& options) {
-  const OpScope scope("nan_to_num");
+  const detail::ComposedScope scope("nan_to_num");
   const DType dtype = array_of(x, "nan_to_num").dtype();
   if (!is_floating_point(dtype)) return x.clone();
   const double largest = kernels::FloatFormat(dtype).largest();
@@ -109,7 +109,7 @@ Tensor isclose(const Tensor& a, const Tensor& b, const CloseOptions& options) {
 }
 
 bool allclose(const Tensor& a, const Tensor& b, const CloseOptions& options) {
-  const OpScope scope("allclose");
+  const detail::ComposedScope scope("allclose");
   return all(closeness("allclose", a, b, options)).item<bool>();
 }
 

@@ -1,6 +1,7 @@
 // What the sources of all ops share.
 #pragma once
 
+#include <gradus/autograd/fuse.h>
 #include <gradus/autograd/internal/library_ops.h>
 #include <gradus/autograd/profile_scope.h>
 #include <gradus/core/internal/check.h>
@@ -19,6 +20,16 @@ using detail::wrap;
 using detail::wrap_dim;
 
 namespace detail {
+
+/// The OpScope of an op that is written in other ops, which it has run together.
+class ComposedScope {
+ public:
+  [[nodiscard]] explicit ComposedScope(const char* op) : scope_(op) {}
+
+ private:
+  OpScope scope_;
+  FuseUnlessTimed fuse_;
+};
 
 /// The values of an optional argument: an undefined array for an undefined tensor.
 const Array& optional_array(const Tensor& tensor);

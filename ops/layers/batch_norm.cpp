@@ -38,7 +38,8 @@ void fused_backward(Backward& b, const Settings& settings) {
   const Tensor x = b.input(kX);
   const Tensor mean = b.input(kMean);
   const Tensor inverse_deviation = b.input(kInverseDeviation);
-  const kernels::ChannelNorm norm{array_of(mean), array_of(inverse_deviation),
+  const kernels::ChannelNorm norm{array_of(mean),
+                                  array_of(inverse_deviation),
                                   widened(settings.has_weight ? b.input(kWeight) : Tensor{}, mean.dtype()),
                                   {}};
   Array weight_grad = kernels::empty_like(norm.mean);
@@ -47,7 +48,8 @@ void fused_backward(Backward& b, const Settings& settings) {
   backend.batch_norm_sums(array_of(b.grad()), array_of(x), norm, weight_grad, bias_grad);
   if (b.wants(kX)) {
     Array x_grad = detail::gradient_buffer(b, array_of(x));
-    backend.batch_norm_input_grad(array_of(b.grad()), array_of(x), norm, settings.training ? weight_grad : Array{},
+    backend.batch_norm_input_grad(array_of(b.grad()), array_of(x), norm,
+                                  settings.training ? weight_grad : Array{},
                                   settings.training ? bias_grad : Array{}, x_grad);
     b.give(kX, wrap(std::move(x_grad)));
   }

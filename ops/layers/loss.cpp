@@ -88,7 +88,7 @@ Tensor huber_terms(const char* op, const Tensor& error, double width, double sca
 }  // namespace
 
 Tensor mse_loss(const Tensor& x, const Tensor& target, const LossOptions& options) {
-  const OpScope scope("mse_loss");
+  const detail::ComposedScope scope("mse_loss");
   const Tensor error = difference("mse_loss", x, target);
   const DType dtype = common_dtype(x, target);
   if (options.reduction == Reduction::Mean) return narrowed(mean_of_squares("mse_loss", error), dtype);
@@ -96,13 +96,13 @@ Tensor mse_loss(const Tensor& x, const Tensor& target, const LossOptions& option
 }
 
 Tensor l1_loss(const Tensor& x, const Tensor& target, const LossOptions& options) {
-  const OpScope scope("l1_loss");
+  const detail::ComposedScope scope("l1_loss");
   const Tensor error = difference("l1_loss", x, target);
   return reduce_loss(abs(error), options.reduction, common_dtype(x, target));
 }
 
 Tensor smooth_l1_loss(const Tensor& x, const Tensor& target, const SmoothL1LossOptions& options) {
-  const OpScope scope("smooth_l1_loss");
+  const detail::ComposedScope scope("smooth_l1_loss");
   const double beta = options.beta;
   GRADUS_CHECK(beta >= 0, "smooth_l1_loss: beta {} is negative", beta);
   const Tensor error = difference("smooth_l1_loss", x, target);
@@ -112,7 +112,7 @@ Tensor smooth_l1_loss(const Tensor& x, const Tensor& target, const SmoothL1LossO
 }
 
 Tensor huber_loss(const Tensor& x, const Tensor& target, const HuberLossOptions& options) {
-  const OpScope scope("huber_loss");
+  const detail::ComposedScope scope("huber_loss");
   GRADUS_CHECK(options.delta > 0, "huber_loss: delta {} is not positive", options.delta);
   const Tensor error = difference("huber_loss", x, target);
   return reduce_loss(huber_terms("huber_loss", error, options.delta, 1), options.reduction,
@@ -120,7 +120,7 @@ Tensor huber_loss(const Tensor& x, const Tensor& target, const HuberLossOptions&
 }
 
 Tensor kl_div(const Tensor& x, const Tensor& target, const KlDivOptions& options) {
-  const OpScope scope("kl_div");
+  const detail::ComposedScope scope("kl_div");
   if (const detail::Precision cast; cast) return kl_div(cast.full(x), cast.full(target), options);
   check_target("kl_div", x, target);
   const DType dtype = common_dtype(x, target);
@@ -135,7 +135,7 @@ Tensor kl_div(const Tensor& x, const Tensor& target, const KlDivOptions& options
 }
 
 Tensor binary_cross_entropy(const Tensor& p, const Tensor& target, const BinaryCrossEntropyOptions& options) {
-  const OpScope scope("binary_cross_entropy");
+  const detail::ComposedScope scope("binary_cross_entropy");
   if (const detail::Precision cast; cast) return binary_cross_entropy(cast.full(p), target, options);
   check_target("binary_cross_entropy", p, target);
   check_weight("binary_cross_entropy", "weight", options.weight, p);
@@ -156,7 +156,7 @@ Tensor binary_cross_entropy(const Tensor& p, const Tensor& target, const BinaryC
 
 Tensor binary_cross_entropy_with_logits(const Tensor& logits, const Tensor& target,
                                         const BinaryCrossEntropyWithLogitsOptions& options) {
-  const OpScope scope("binary_cross_entropy_with_logits");
+  const detail::ComposedScope scope("binary_cross_entropy_with_logits");
   if (const detail::Precision cast; cast)
     return binary_cross_entropy_with_logits(cast.full(logits), target, options);
   constexpr const char* kOp = "binary_cross_entropy_with_logits";

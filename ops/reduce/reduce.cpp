@@ -123,7 +123,7 @@ Tensor mean(const Tensor& x, const Dims& dims, const ReduceOptions& options) {
 }
 
 Tensor logsumexp(const Tensor& x, const Dims& dims, const ReduceOptions& options) {
-  const OpScope scope("logsumexp");
+  const detail::ComposedScope scope("logsumexp");
   if (const detail::Precision cast; cast) return logsumexp(cast.full(x), dims, options);
   const ReducedShape shapes("logsumexp", array_of(x, "logsumexp").shape(), dims, options);
   const Tensor values = is_floating_point(x.dtype()) ? values_of(x) : x.to(DType::Float32);

@@ -29,7 +29,7 @@ enum class Spread : uint8_t { Variance, Deviation };
 
 Tensor spread(const char* op, Spread kind, const Tensor& x, const Dims& dims,
               const VarianceOptions& options) {
-  const OpScope scope(op);
+  const detail::ComposedScope scope(op);
   const Tensor values = wide_floats(op, x);
   const detail::ReducedShape shapes(op, x.shape(), dims, {options.keepdim});
   // A quarter of the usual one, since the distances are halved.
@@ -94,7 +94,7 @@ Tensor stddev(const Tensor& x, const Dims& dims, const VarianceOptions& options)
 }
 
 Tensor norm(const Tensor& x, const Dims& dims, const NormOptions& options) {
-  const OpScope scope("norm");
+  const detail::ComposedScope scope("norm");
   const Tensor values = wide_floats("norm", x);
   const detail::ReducedShape shapes("norm", x.shape(), dims, {options.keepdim});
   const auto finished = [&](const Tensor& length) {
@@ -106,13 +106,13 @@ Tensor norm(const Tensor& x, const Dims& dims, const NormOptions& options) {
 }
 
 Tensor normalize(const Tensor& x, const NormalizeOptions& options) {
-  const OpScope scope("normalize");
+  const detail::ComposedScope scope("normalize");
   const Tensor result = wide_direction("normalize", x, options);
   return narrowed(result, x.dtype());
 }
 
 Tensor cosine_similarity(const Tensor& a, const Tensor& b, const CosineSimilarityOptions& options) {
-  const OpScope scope("cosine_similarity");
+  const detail::ComposedScope scope("cosine_similarity");
   constexpr const char* kOp = "cosine_similarity";
   detail::check_same_device(kOp, array_of(a, kOp), array_of(b, kOp));
   const Shape shape = detail::broadcast_shapes(kOp, a.shape(), b.shape());

@@ -11,6 +11,16 @@ TEST_CASE("the best device is a GPU exactly when there is one") {
   CHECK(sum(ones({3}, {.device = Device::best()})).item<float>() == 3);
 }
 
+TEST_CASE("in a Fuse scope, tensors cross to a device and back in order") {
+  const Tensor host = ones({150, 202});
+  const Fuse fuse;
+  const Tensor there = (host * 2).to(Device::best()) + 1;
+  const Tensor old = host + 0;
+  host.copy_(there);
+  CHECK(mean(old).item<float>() == 1);
+  CHECK(mean(host).item<float>() == 3);
+}
+
 TEST_CASE("a GPU that is not there is refused, and the CPU carries on") {
   const Device absent = Device::cuda(cuda::device_count());
   const std::string message = to_string(absent) + " is not available: ";

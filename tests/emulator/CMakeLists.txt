@@ -38,7 +38,7 @@ if(GRADUS_SANITIZE)
   set(first_arguments ${without_large})
 endif()
 
-list(REMOVE_ITEM suites core examples process project) # which put nothing on testing::device()
+list(REMOVE_ITEM suites core examples fuse process project) # which put nothing on testing::device()
 foreach(suite IN LISTS suites)
   gradus_emulate(${suite}_tests ${suite}_emulated_tests)
   gradus_add_emulated_test(${suite} forward ${suite}_emulated_tests ${first_arguments})

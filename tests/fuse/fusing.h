@@ -39,7 +39,8 @@ inline std::string passes_of(const auto& body) {
   std::string passes;
   for (const train::ProfileEntry& row : rows)
     if (!row.name.starts_with("Fuse: run by"))
-      passes += (passes.empty() ? "" : ", ") + std::to_string(row.calls) + row.name.substr(std::strlen("Fuse:"));
+      passes +=
+          (passes.empty() ? "" : ", ") + std::to_string(row.calls) + row.name.substr(std::strlen("Fuse:"));
   return passes;
 }
 

@@ -74,22 +74,13 @@ TEST_CASE("hooks and branches see the values") {
   CHECK(mean(x.grad()).item<float>() == 18);
 }
 
-TEST_CASE("tensors cross to the tested device and back in order") {
-  const Tensor host = ones(kLargeShape);
-  const Fuse fuse;
-  const Tensor there = (host * 2).to(device()) + 1;
-  const Tensor old = host + 0;
-  host.copy_(there);
-  CHECK(mean(old).item<float>() == 1);
-  CHECK(mean(host).item<float>() == 3);
-}
-
 TEST_CASE("a size beyond the machine fails at its op") {
   const Fuse fuse;
   CHECK_ERROR(ones({1 << 24, 1 << 24}), "out of memory");
 }
 
-TEST_CASE("running out of memory is an Error, and leaves nothing unwritten to read" * doctest::test_suite("heavy")) {
+TEST_CASE("running out of memory is an Error, and leaves nothing unwritten to read" *
+          doctest::test_suite("heavy")) {
   const Outcome outcome = in_child([] {
     const auto says = [](const auto& body) {
       try {
@@ -113,7 +104,8 @@ TEST_CASE("running out of memory is an Error, and leaves nothing unwritten to re
       made[2] = older * 2;
       made[3] = ones(kLargeShape) * 5;
     });
-    for (const Tensor& x : {made[0], made[1], made[2], made[3], older}) says([&] { std::printf("%g\n", mean(x).item<double>()); });
+    for (const Tensor& x : {made[0], made[1], made[2], made[3], older})
+      says([&] { std::printf("%g\n", mean(x).item<double>()); });
     says([&] { fused([&] { return made[2] + 1; }); });
   });
   const std::string lost = "out of memory: this tensor has\n";

@@ -25,9 +25,12 @@ TEST_CASE("a chain may start at a gather or a norm, and end in a reduction or a 
   const Tensor x = randn({500, 64});
   const Tensor edges = randint(0, 500, {3000});
   const Tensor sums = zeros_like(x);
-  CHECK(passes_of([&] { return sums.index_add_(0, edges, index_select(x, 0, edges) * 2); }).ends_with("gather Mul scatter"));
+  CHECK(passes_of([&] {
+          return sums.index_add_(0, edges, index_select(x, 0, edges) * 2);
+        }).ends_with("gather Mul scatter"));
   CHECK(passes_of([&] { return sum(square(x - 1)); }) == "1 Sub Square reduce");
-  CHECK(passes_of([&] { return x * rsqrt(mean(square(x), 1, {.keepdim = true})); }) == "1 Square reduce Rsqrt Mul");
+  CHECK(passes_of([&] { return x * rsqrt(mean(square(x), 1, {.keepdim = true})); }) ==
+        "1 Square reduce Rsqrt Mul");
   const Tensor variance = ones(64);
   CHECK(passes_of([&] { return relu(batch_norm(x, x[0], variance)); }) == "1 batch_norm Relu");
 }
@@ -57,16 +60,20 @@ TEST_CASE("a result that nothing holds gets no memory") {
 }
 
 TEST_CASE("the peak of memory does not rise") {
-  const auto check = [](const auto& body) { CHECK(peak_of([&] { fused(body); }) <= peak_of([&] { unfused(body); })); };
+  const auto check = [](const auto& body) {
+    CHECK(peak_of([&] { fused(body); }) <= peak_of([&] { unfused(body); }));
+  };
   std::vector<Tensor> all(20);
   for (Tensor& x : all) x = randn(kLargeShape);
   check([&] {
     for (Tensor& x : all) x = x + 1;
   });
   check([&] {
-    for (Tensor& x : all) x = tensor(std::vector<float>(static_cast<size_t>(sin(x).numel()), 1)).view(kLargeShape);
+    for (Tensor& x : all)
+      x = tensor(std::vector<float>(static_cast<size_t>(sin(x).numel()), 1)).view(kLargeShape);
   });
-  nn::Sequential net(nn::Conv2d(3, 16, 3), nn::BatchNorm2d(16), nn::ReLU(), nn::Conv2d(16, 16, 3), nn::SiLU());
+  nn::Sequential net(nn::Conv2d(3, 16, 3), nn::BatchNorm2d(16), nn::ReLU(), nn::Conv2d(16, 16, 3),
+                     nn::SiLU());
   const Tensor images = randn({4, 3, 40, 40});
   check([&] {
     mean(square(net(images))).backward();
@@ -87,6 +94,30 @@ TEST_CASE("backward and Sequential fuse by themselves") {
   CHECK(peak_of_backward() < unfused(peak_of_backward));
 }
 
+TEST_CASE("composed ops, optimizers and fit fuse by themselves") {
+  const Tensor x = randn({512, 512});
+  CHECK(peak_of([&] { l1_loss(x, x); }) < x.numel());
+
+  const Tensor weight = x.clone().requires_grad_();
+  weight.set_grad(x);
+  optim::RMSprop optimizer({weight});
+  optimizer.step();
+  CHECK(peak_of([&] { optimizer.step(); }) < x.numel());
+
+  struct Wide : nn::Layer {
+    Tensor forward(const Tensor& input) override {
+      const Tensor rows = input.expand({4, 1 << 16});
+      return mean(exp(rows * 2 + 1), 1, {.keepdim = true}) * scale;
+    }
+    Tensor scale = ones(1).requires_grad_();
+    GRADUS_MEMBERS(scale)
+  } model;
+  optim::SGD sgd(model.parameters(), {.lr = 1e-3});
+  data::DataLoader loader(data::TensorDataset(zeros({4, 1}), zeros({4, 1})), {.batch_size = 4});
+  const auto train = [&] { train::fit(model, nn::MSELoss(), sgd, loader, {.epochs = 1, .verbose = false}); };
+  CHECK(peak_of(train) < unfused([&] { return peak_of(train); }));
+}
+
 TEST_CASE("the profiler says what ran the queue") {
   const Tensor x = randn(kLargeShape);
   const train::Profiler profiler;
@@ -96,5 +127,6 @@ TEST_CASE("the profiler says what ran the queue") {
     for (int i = 0; i < 300; ++i) y = y + 1;
   });
   for (const char* cause : {"a read", "a full queue", "the scope's end"})
-    CHECK(std::ranges::count(profiler.scopes(), std::string("Fuse: run by ") + cause, &train::ProfileEntry::name) == 1);
+    CHECK(std::ranges::count(profiler.scopes(), std::string("Fuse: run by ") + cause,
+                             &train::ProfileEntry::name) == 1);
 }

@@ -129,7 +129,8 @@ class Program {
       case 1:
         return x * rsqrt(mean(square(x), dims, {.keepdim = true}) + 0.1);
       case 2:  // whose partial sums overflow
-        return x + tanh(mean(tanh(x.detach().to(DType::Float32)) * 3e38, dims, {.keepdim = true}) * 1e-38).to(x.dtype());
+        return x + tanh(mean(tanh(x.detach().to(DType::Float32)) * 3e38, dims, {.keepdim = true}) * 1e-38)
+                       .to(x.dtype());
       default:
         return x + sin(sum(x * 3, dims, {.keepdim = true}));
     }
@@ -203,7 +204,8 @@ class Program {
     for (const Tensor& gradient : grad(loss, leaves_, {.create_graph = goes_on, .allow_unused = true})) {
       if (!gradient.defined()) continue;
       seen_.push_back(gradient.detach());
-      if (gradient.requires_grad()) total = total.defined() ? total + sum(square(gradient)) : sum(square(gradient));
+      if (gradient.requires_grad())
+        total = total.defined() ? total + sum(square(gradient)) : sum(square(gradient));
     }
     if (!total.defined()) return;
     total.backward();
@@ -229,7 +231,8 @@ void check_programs(uint64_t first_seed, uint64_t count, bool records) {
     if (seed % 3 == 0) cpu::empty_cache();  // which leaves chains less room
     const std::vector<Tensor> actual = fused(run);
     REQUIRE(actual.size() == expected.size());
-    for (size_t i = 0; i < actual.size(); ++i) CHECK_MESSAGE(has_same_bits(actual[i], expected[i]), "result ", i);
+    for (size_t i = 0; i < actual.size(); ++i)
+      CHECK_MESSAGE(has_same_bits(actual[i], expected[i]), "result ", i);
   }
 }
 

@@ -51,7 +51,8 @@ void measure_channels(const Array& x, double eps, const Array& mean, const Array
 
 template <class T>
 struct Coefficients {
-  explicit Coefficients(const ChannelNorm& norm) : table(Affine<T>::kVectors * norm.mean.numel()), affine(table.data(), norm) {}
+  explicit Coefficients(const ChannelNorm& norm)
+      : table(Affine<T>::kVectors * norm.mean.numel()), affine(table.data(), norm) {}
 
   Scratch<T> table;
   Affine<T> affine;
@@ -65,9 +66,11 @@ void store_totals(const Array& totals, const Array& weight_grad, const Array& bi
 // Whether the stages below can take these arrays as they are. The first is the input.
 bool are_pixels(std::initializer_list<const Array*> arrays) {
   const Array& x = **arrays.begin();
-  return x.size(1) >= 4 && !(x.is_contiguous() && x.numel() > x.size(0) * x.size(1)) && std::ranges::all_of(arrays, [&](const Array* each) {
-    return each->dtype() == compute_type(x.dtype()) && each->permuted(detail::channels_last(x.dim())).is_contiguous();
-  });
+  return x.size(1) >= 4 && !(x.is_contiguous() && x.numel() > x.size(0) * x.size(1)) &&
+         std::ranges::all_of(arrays, [&](const Array* each) {
+           return each->dtype() == compute_type(x.dtype()) &&
+                  each->permuted(detail::channels_last(x.dim())).is_contiguous();
+         });
 }
 
 // Its positions are the pixels of channels-last arrays.
@@ -77,12 +80,15 @@ class PixelStage : public Stage {
   void start() override { coefficients_.emplace(norm_); }
 
  protected:
-  PixelStage(const Array& x, const ChannelNorm& norm) : norm_(norm), layout_{x.size(1), x.numel() / x.size(1)} {
+  PixelStage(const Array& x, const ChannelNorm& norm)
+      : norm_(norm), layout_{x.size(1), x.numel() / x.size(1)} {
     positions = layout_.rows;
     elements = x.numel();
   }
 
-  Sweep sweep_if(bool has_pixels) const { return has_pixels ? Sweep{positions, layout_.channels, layout_.channels} : Sweep{}; }
+  Sweep sweep_if(bool has_pixels) const {
+    return has_pixels ? Sweep{positions, layout_.channels, layout_.channels} : Sweep{};
+  }
   static T* typed(std::byte* first) { return reinterpret_cast<T*>(first); }
 
   const ChannelNorm& norm_;
@@ -98,7 +104,9 @@ class Normalise final : public PixelStage<T> {
   Sweep sweep(size_t array) const override { return this->sweep_if(array == 0 || array == kOut); }
 
   void run(int64_t begin, int64_t end, Addresses arrays) override {
-    this->layout_.for_rows(begin, end - begin, normalising(this->typed(arrays[0]), this->coefficients_->affine, this->typed(arrays[kOut])));
+    this->layout_.for_rows(
+        begin, end - begin,
+        normalising(this->typed(arrays[0]), this->coefficients_->affine, this->typed(arrays[kOut])));
   }
 
  private:
@@ -108,7 +116,8 @@ class Normalise final : public PixelStage<T> {
 template <class T>
 class ParameterGradients final : public PixelStage<T> {
  public:
-  ParameterGradients(const Array& x, const ChannelNorm& norm, const Array& weight_grad, const Array& bias_grad)
+  ParameterGradients(const Array& x, const ChannelNorm& norm, const Array& weight_grad,
+                     const Array& bias_grad)
       : PixelStage<T>(x, norm), weight_grad_(weight_grad), bias_grad_(bias_grad) {
     this->grain = ChannelColumns<T>::kBlock;
   }
@@ -146,22 +155,26 @@ void CpuBackend::batch_norm(const Array& x, const ChannelNorm& norm, const Array
   if (x.numel() == 0) return;
   with_channel_layout(x, [&]<class T>(T /*type*/, const auto& layout, const Dims& order) {
     const DenseOutput result(out, order, dtype_of<T>());
-    for_all(layout, normalising(dense(x, order, dtype_of<T>()).template data<T>(), Coefficients<T>(norm).affine, result->data<T>()));
+    for_all(layout, normalising(dense(x, order, dtype_of<T>()).template data<T>(),
+                                Coefficients<T>(norm).affine, result->data<T>()));
     result.commit();
   });
 }
 
-void CpuBackend::batch_norm_sums(const Array& grad, const Array& x, const ChannelNorm& norm, const Array& weight_grad, const Array& bias_grad) {
+void CpuBackend::batch_norm_sums(const Array& grad, const Array& x, const ChannelNorm& norm,
+                                 const Array& weight_grad, const Array& bias_grad) {
   if (x.numel() == 0) return fill(0, weight_grad), fill(0, bias_grad);
   with_channel_layout(x, [&]<class T, class Layout>(T /*type*/, const Layout& layout, const Dims& order) {
     const GradientSums<T, Layout> sums(layout);
-    sums.take_all(dense(grad, order, dtype_of<T>()).template data<T>(), dense(x, order, dtype_of<T>()).template data<T>(), Coefficients<T>(norm).affine);
+    sums.take_all(dense(grad, order, dtype_of<T>()).template data<T>(),
+                  dense(x, order, dtype_of<T>()).template data<T>(), Coefficients<T>(norm).affine);
     store_totals(sums.totals(), weight_grad, bias_grad);
   });
 }
 
 // With batch statistics, it is scale * (grad - mean(grad) - normal * mean(grad * normal)).
-void CpuBackend::batch_norm_input_grad(const Array& grad, const Array& x, const ChannelNorm& norm, const Array& weight_grad, const Array& bias_grad, const Array& out) {
+void CpuBackend::batch_norm_input_grad(const Array& grad, const Array& x, const ChannelNorm& norm,
+                                       const Array& weight_grad, const Array& bias_grad, const Array& out) {
   if (x.numel() == 0) return;
   with_channel_layout(x, [&]<class T>(T /*type*/, const auto& layout, const Dims& order) {
     const Coefficients<T> coefficients(norm);
@@ -171,23 +184,30 @@ void CpuBackend::batch_norm_input_grad(const Array& grad, const Array& x, const 
     const Scratch<T> slope(channels);
     for (int64_t c = 0; bias_grad.defined() && c < channels; ++c) {
       level[c] = bias_grad.data<T>()[c * bias_grad.stride(0)] * per_element;
-      slope[c] = coefficients.affine.to_normal[c] * (weight_grad.data<T>()[c * weight_grad.stride(0)] * per_element);
+      slope[c] =
+          coefficients.affine.to_normal[c] * (weight_grad.data<T>()[c * weight_grad.stride(0)] * per_element);
     }
     const DenseOutput result(out, order, dtype_of<T>());
-    for_all(layout, taking_input_gradient<T>(dense(grad, order, dtype_of<T>()).template data<T>(), dense(x, order, dtype_of<T>()).template data<T>(), coefficients.affine,
-                                          bias_grad.defined() ? level.data() : nullptr, slope.data(), result->data<T>()));
+    for_all(layout, taking_input_gradient<T>(
+                        dense(grad, order, dtype_of<T>()).template data<T>(),
+                        dense(x, order, dtype_of<T>()).template data<T>(), coefficients.affine,
+                        bias_grad.defined() ? level.data() : nullptr, slope.data(), result->data<T>()));
     result.commit();
   });
 }
 
 StageRef CpuBackend::batch_norm_stage(const Array& x, const ChannelNorm& norm, const Array& out) {
   if (!are_pixels({&x, &out})) return {};
-  return with_float_type(x.dtype(), [&]<class T>(T /*type*/) { return StageRef::make<Normalise<T>>(x, norm); });
+  return with_float_type(x.dtype(),
+                         [&]<class T>(T /*type*/) { return StageRef::make<Normalise<T>>(x, norm); });
 }
 
-StageRef CpuBackend::batch_norm_sums_stage(const Array& grad, const Array& x, const ChannelNorm& norm, const Array& weight_grad, const Array& bias_grad) {
+StageRef CpuBackend::batch_norm_sums_stage(const Array& grad, const Array& x, const ChannelNorm& norm,
+                                           const Array& weight_grad, const Array& bias_grad) {
   if (!are_pixels({&x, &grad})) return {};
-  return with_float_type(x.dtype(), [&]<class T>(T /*type*/) { return StageRef::make<ParameterGradients<T>>(x, norm, weight_grad, bias_grad); });
+  return with_float_type(x.dtype(), [&]<class T>(T /*type*/) {
+    return StageRef::make<ParameterGradients<T>>(x, norm, weight_grad, bias_grad);
+  });
 }
 
 GRADUS_SIMD_END

@@ -67,13 +67,20 @@ struct Affine {
 
   /// `table` has room for kVectors vectors.
   Affine(T* table, int64_t channels)
-      : offset(table), to_normal(offset + channels), to_output(to_normal + channels), scale(to_output + channels), bias(scale + channels) {}
+      : offset(table),
+        to_normal(offset + channels),
+        to_output(to_normal + channels),
+        scale(to_output + channels),
+        bias(scale + channels) {}
 
   Affine(T* table, const ChannelNorm& norm) : Affine(table, norm.mean.numel()) {
     const auto reader = [](const Array& vector, T absent) {
-      return [absent, first = vector.data<T>(), step = vector.stride(0)](int64_t c) { return first != nullptr ? first[c * step] : absent; };
+      return [absent, first = vector.data<T>(), step = vector.stride(0)](int64_t c) {
+        return first != nullptr ? first[c * step] : absent;
+      };
     };
-    const std::array read{reader(norm.mean, 0), reader(norm.inverse_deviation, 1), reader(norm.weight, 1), reader(norm.bias, 0)};
+    const std::array read{reader(norm.mean, 0), reader(norm.inverse_deviation, 1), reader(norm.weight, 1),
+                          reader(norm.bias, 0)};
     for (int64_t c = 0; c < norm.mean.numel(); ++c) set(c, read[0](c), read[1](c), read[2](c), read[3](c));
   }
 
@@ -105,16 +112,19 @@ void for_all(const Layout& layout, const Body& body) {
 template <class T>
 auto normalising(const T* x, const Affine<T>& norm, T* out) {
   return [=](int64_t i, auto part, auto channel) GRADUS_INLINE {
-    store(fma(norm.half_distance(load(x + i, part), channel), channel(norm.to_output), channel(norm.bias)), out + i, part);
+    store(fma(norm.half_distance(load(x + i, part), channel), channel(norm.to_output), channel(norm.bias)),
+          out + i, part);
   };
 }
 
 /// scale * (grad - level - slope * half the distance). Without a level, the statistics were constants.
 template <class T>
-auto taking_input_gradient(const T* grad, const T* x, const Affine<T>& norm, const T* level, const T* slope, T* out) {
+auto taking_input_gradient(const T* grad, const T* x, const Affine<T>& norm, const T* level, const T* slope,
+                           T* out) {
   return [=](int64_t i, auto part, auto channel) GRADUS_INLINE {
     Vec<T> g = load(grad + i, part);
-    if (level != nullptr) g = g - fma(norm.half_distance(load(x + i, part), channel), channel(slope), channel(level));
+    if (level != nullptr)
+      g = g - fma(norm.half_distance(load(x + i, part), channel), channel(slope), channel(level));
     store(g * channel(norm.scale), out + i, part);
   };
 }
@@ -123,13 +133,15 @@ auto taking_input_gradient(const T* grad, const T* x, const Affine<T>& norm, con
 template <class T, class Layout>
 class GradientSums {
  public:
-  explicit GradientSums(const Layout& layout) : layout_(layout), table_(2 * layout.channels * layout.blocks()) {}
+  explicit GradientSums(const Layout& layout)
+      : layout_(layout), table_(2 * layout.channels * layout.blocks()) {}
 
   void take_block(int64_t block, const T* grad, const T* x, const Affine<T>& norm) const {
     const auto terms = [=](int64_t i, auto part, auto channel) GRADUS_INLINE {
       read_ahead(x + i);
       read_ahead(grad + i);
-      return Pair<T>{load(grad + i, part), norm.half_distance(load(x + i, part), channel) * channel(norm.to_normal)};
+      return Pair<T>{load(grad + i, part),
+                     norm.half_distance(load(x + i, part), channel) * channel(norm.to_normal)};
     };
     T* const sums = &table_[2 * layout_.channels * block];
     layout_.add_up(block, terms, sums, sums + layout_.channels);

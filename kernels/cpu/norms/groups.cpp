@@ -20,7 +20,8 @@ struct Images {
   explicit Images(const Array& x)
       : count(x.size(0)), groups(x.size(1)), size(x.size(2)), layout{groups * size, x.size(3)} {}
 
-  // Calls `body(image, affine)`. Threads share out the images if there are enough, and else each one's blocks.
+  // Calls `body(image, affine)`. Threads share out the images if there are enough, and else each one's
+  // blocks.
   void for_each(const auto& body) const {
     const auto some = [&](int64_t begin, int64_t end) {
       const Scratch<T> table(Affine<T>::kVectors * layout.channels);
@@ -35,7 +36,8 @@ struct Images {
   }
 
   void set_statistics(const T* statistics, const Affine<T>& affine) const {
-    for (int64_t c = 0; c < layout.channels; ++c) affine.set(c, statistics[c / size * 2], statistics[c / size * 2 + 1]);
+    for (int64_t c = 0; c < layout.channels; ++c)
+      affine.set(c, statistics[c / size * 2], statistics[c / size * 2 + 1]);
   }
 
   int64_t count;
@@ -58,7 +60,8 @@ bool normalise(const RowNorm& norm, const Array& x, const Array& out) {
     moments(images.layout, values, means, spreads);
     for (int64_t group = 0; group < images.groups; ++group) {
       const double mean = images.total(means, group) / static_cast<double>(images.size);
-      for (int64_t c = group * images.size; c < (group + 1) * images.size; ++c) spreads[c] += (means[c] - mean) * (means[c] - mean);
+      for (int64_t c = group * images.size; c < (group + 1) * images.size; ++c)
+        spreads[c] += (means[c] - mean) * (means[c] - mean);
       const double variance = images.total(spreads, group) / static_cast<double>(images.size);
       if (rescaling_for<T>(variance + norm.eps) != 1) is_in_range = false;
       statistics[2 * group] = static_cast<T>(mean);
@@ -84,20 +87,23 @@ void take_gradient(const RowNorm& norm, const Array& grad, const Array& x, const
     T* const slope = level.data() + channels;
     for (int64_t group = 0; group < images.groups; ++group) {
       const auto mean_of = [&](int64_t row) {
-        return static_cast<T>(images.total(totals.data<double>() + row * channels, group) / static_cast<double>(norm.width));
+        return static_cast<T>(images.total(totals.data<double>() + row * channels, group) /
+                              static_cast<double>(norm.width));
       };
       const int64_t c = group * images.size;
       std::fill_n(level.data() + c, images.size, mean_of(0));
       std::fill_n(slope + c, images.size, affine.to_normal[c] * mean_of(1));
     }
-    for_all(images.layout, taking_input_gradient<T>(grad.data<T>() + first, x.data<T>() + first, affine, level.data(), slope, x_grad.data<T>() + first));
+    for_all(images.layout, taking_input_gradient<T>(grad.data<T>() + first, x.data<T>() + first, affine,
+                                                    level.data(), slope, x_grad.data<T>() + first));
   });
 }
 
 }  // namespace
 
 bool try_groups(const RowNorm& norm, const Array& x, const Array& out) {
-  return are_groups(norm, {&x, &out}) && with_float_type(x.dtype(), [&]<class T>(T /*type*/) { return normalise<T>(norm, x, out); });
+  return are_groups(norm, {&x, &out}) &&
+         with_float_type(x.dtype(), [&]<class T>(T /*type*/) { return normalise<T>(norm, x, out); });
 }
 
 bool try_groups_backward(const RowNorm& norm, const Array& grad, const Array& x, const Array& x_grad) {

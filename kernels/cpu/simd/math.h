@@ -75,7 +75,8 @@ HWY_INLINE Vec<double> exp_of_moderate(Vec<double> x) {
   const V even = polynomial(r2, 1. / 479001600, 1. / 3628800, 1. / 40320, 1. / 720, 1. / 24, 1. / 2);
   const V odd = polynomial(r2, 1. / 6227020800, 1. / 39916800, 1. / 362880, 1. / 5040, 1. / 120, 1. / 6);
   const auto bits = [](V value) GRADUS_INLINE { return hn::BitCast(kTag<int64_t>, value.native); };
-  return hn::BitCast(kTag<double>, hn::Add(bits(fma(fma(odd, r, even), r2, r) + 1), hn::ShiftLeft<52>(bits(shifted))));
+  return hn::BitCast(kTag<double>,
+                     hn::Add(bits(fma(fma(odd, r, even), r2, r) + 1), hn::ShiftLeft<52>(bits(shifted))));
 }
 
 HWY_INLINE Vec<double> exp(Vec<double> x) {

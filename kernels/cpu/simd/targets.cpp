@@ -11,7 +11,7 @@ namespace gradus::kernels::cpu {
 
 #define GRADUS_DECLARE(target) \
   namespace N_##target {       \
-    StagedBackend& backend();        \
+    StagedBackend& backend();  \
   }
 GRADUS_FOR_EACH_SIMD_TARGET(GRADUS_DECLARE)
 #undef GRADUS_DECLARE

@@ -122,17 +122,43 @@ Tensor grad_for(const Backward& b, size_t input) {
   return b.input_shape(input) == b.grad().shape() ? b.grad() : widened(b.grad());
 }
 
-Tensor unary(const char* op, Formula formula, const Tensor& x, const Derivative& derivative) {
-  const bool reads_output = derivative.reads == Reads::Output;
+namespace {
+
+// `recorded(grad, value)` gives the gradient in other ops.
+Tensor record_unary(const char* op, Formula formula, const Tensor& x, Reads reads,
+                    std::optional<Formula> fused, auto recorded) {
+  const bool reads_output = reads == Reads::Output;
   return record(op, Elementwise(op, {x}).apply(formula), {saved(x, !reads_output)}, SaveOutput{reads_output},
-                [derivative](Backward& b) {
-                  const Tensor value = derivative.reads == Reads::Output ? b.output() : b.input(0);
-                  if (!derivative.fused || is_grad_enabled())
-                    return b.give(0, derivative.composed(widened(b.grad()), widened(value)));
+                [recorded, reads_output, fused](Backward& b) {
+                  const Tensor value = reads_output ? b.output() : b.input(0);
+                  if (!fused || is_grad_enabled())
+                    return b.give(0, recorded(widened(b.grad()), widened(value)));
                   Array out = gradient_buffer(b, array_of(value));
-                  kernels::map(*derivative.fused, {array_of(b.grad()), array_of(value)}, out);
+                  kernels::map(*fused, {array_of(b.grad()), array_of(value)}, out);
                   b.give(0, wrap(std::move(out)));
                 });
+}
+
+Tensor fused_gradient(const char* op, const FusedDerivative& derivative, const Tensor& grad,
+                      const Tensor& value) {
+  return record(op, Elementwise(op, {grad, value}).apply(derivative.fused), {saved(grad), saved(value)},
+                [op, derivative](Backward& b) {
+                  if (b.wants(0)) b.give(0, fused_gradient(op, derivative, b.grad(), b.input(1)));
+                  if (b.wants(1)) b.give(1, derivative.bend(b.grad() * b.input(0), b.input(1)));
+                });
+}
+
+}  // namespace
+
+Tensor unary(const char* op, Formula formula, const Tensor& x, const Derivative& derivative) {
+  return record_unary(op, formula, x, derivative.reads, derivative.fused, derivative.composed);
+}
+
+Tensor unary(const char* op, Formula formula, const Tensor& x, const FusedDerivative& derivative) {
+  return record_unary(op, formula, x, derivative.reads, derivative.fused,
+                      [op, derivative](const Tensor& grad, const Tensor& value) {
+                        return fused_gradient(op, derivative, grad, value);
+                      });
 }
 
 }  // namespace gradus::detail

@@ -66,8 +66,17 @@ struct Derivative {
   std::optional<Formula> fused = std::nullopt;  ///< the same in one pass, for first order
 };
 
+/// The same for a derivative that stays one pass at any order, and so saves nothing on the way.
+struct FusedDerivative {
+  Reads reads;
+  Formula fused;
+  /// `weight` times the derivative of that formula's slope with respect to its value.
+  Tensor (*bend)(const Tensor& weight, const Tensor& value);
+};
+
 /// A whole elementwise op of one input.
 Tensor unary(const char* op, Formula formula, const Tensor& x, const Derivative& derivative);
+Tensor unary(const char* op, Formula formula, const Tensor& x, const FusedDerivative& derivative);
 
 }  // namespace detail
 }  // namespace gradus
