@@ -20,7 +20,7 @@ def bar_chart(ratios: dict[str, list[float]]) -> str:
         f'<svg xmlns="http://www.w3.org/2000/svg" width="{WIDTH}" height="{bottom + 30}" font-family="sans-serif"'
         ' font-size="13">',
         '<rect width="100%" height="100%" fill="white"/>',
-        '<text x="12" y="22" font-weight="bold">Times faster than the faster of PyTorch and LibTorch</text>',
+        '<text x="12" y="22" font-weight="bold">Times faster than the fastest of PyTorch, LibTorch and JAX</text>',
     ]
     for tick in (2.0**power for power in range(int(low), int(high) + 1)):
         parts.append(f'<path d="M{x(tick)} {TOP}V{bottom}" stroke="{"black" if tick == 1 else "#ddd"}"/>')
@@ -32,6 +32,6 @@ def bar_chart(ratios: dict[str, list[float]]) -> str:
             f'<text x="12" y="{y + 4}">{escape(name)}</text>',
             f'<path d="M{x(1)} {y}H{x(middle)}" stroke="{colour}" stroke-width="16"/>',
             f'<path d="M{x(min(row))} {y}H{x(max(row))}" stroke="black"/>',
-            f'<text x="{x(max(*row, 1)) + 6}" y="{y + 4}">{middle:.1f}×</text>',
+            f'<text x="{x(max(*row, 1)) + 6}" y="{y + 4}">{middle:.2g}×</text>',
         ]
     return "\n".join([*parts, "</svg>", ""])

@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Times Gradus, PyTorch and LibTorch by turns, each in a process of its own, and prints a table.
+"""Times Gradus, PyTorch, LibTorch and JAX by turns, each in a process of its own, and prints a table.
 
 The ratio is the fastest peer's time over ours: its median over the rounds, then its range.
 """
@@ -18,6 +18,13 @@ from chart import bar_chart
 
 HERE = Path(__file__).resolve().parent
 IN_LIBTORCH = {"train/chain", "train/pinn", "train/mlp", "infer/mlp"}
+IN_JAX = {
+    "train/chain",
+    "train/pinn",
+    "train/mlp",
+    *(f"field/{name}" for name in ("wave", "greeks", "forces", "ppo", "gnn")),
+}
+PYTORCH_SCRIPTS = {"field": "field_steps.py"} | dict.fromkeys(("gemm", "conv", "memory"), "pytorch_kernels.py")
 CEILINGS = {"GFLOP/s": ["ceiling/fma"], "GB/s": ["ceiling/read", "ceiling/copy"]}
 
 
@@ -49,6 +56,8 @@ class Comparison:
         self.peer = Path(run(HERE / "peers/setup")[0].strip())
         self.bench = [args.build / "bench/bench", f"--device={args.device}"]
         self.bench += [f"--batch={args.batch}"] if args.batch else []
+        self.bench += [f"--sizes={','.join(args.sizes)}"] if args.sizes else []
+        self.bench += ["--no-fuse"] if args.no_fuse else []
         listed = run(*self.bench, "--benchmark_list_tests", f"--benchmark_filter={args.filter}")[0].split()
         self.rows = {name.removesuffix("/manual_time"): Row() for name in listed if not name.startswith("ceiling/")}
 
@@ -65,19 +74,29 @@ class Comparison:
         output, megabytes = run(*self.bench, *flags)
         return json.loads(output)["benchmarks"][0], megabytes
 
+    def peers(self, name: str) -> dict[str, list[object]]:
+        """The command of each peer that has the benchmark."""
+        args, kind = self.args, name.split("/")[0]
+        sizes = {"passes": [str(args.batch)] if args.batch else [], "field": args.sizes}.get(kind, [])
+
+        def python(script: str) -> list[object]:
+            flags = [f"--seconds={args.seconds}", f"--device={args.device}", "/".join([name, *sizes])]
+            return [self.peer / "bin/python", "-B", HERE / "peers" / script, *flags]
+
+        peers = {"PyTorch": python(PYTORCH_SCRIPTS.get(kind, "pytorch_steps.py"))}
+        if name in IN_LIBTORCH and args.device == "cpu":
+            peers["LibTorch"] = [self.libtorch(), name]
+        if name in IN_JAX and args.device == "cpu":
+            peers["JAX"] = python("jax_steps.py")
+        return peers
+
     def take_turns(self, name: str, ceilings: dict[str, float]) -> None:
         args, row = self.args, self.rows[name]
         result, row.megabytes["Gradus"] = self.ours(name, args.seconds)
         row.times.setdefault("Gradus", []).append(result["median_ms"])
         row.shares += [result[unit] / best for unit, best in ceilings.items() if unit in result]
 
-        script = "pytorch_kernels.py" if name.startswith(("gemm/", "conv/", "memory/")) else "pytorch_steps.py"
-        with_batch = f"{name}/{args.batch}" if args.batch and name.startswith("passes/") else name
-        flags = [f"--seconds={args.seconds}", f"--device={args.device}", with_batch]
-        peers = {"PyTorch": [self.peer / "bin/python", "-B", HERE / "peers" / script, *flags]}
-        if name in IN_LIBTORCH and args.device == "cpu":
-            peers["LibTorch"] = [self.libtorch(), name]
-        for peer, command in peers.items():
+        for peer, command in self.peers(name).items():
             output, row.megabytes[peer] = run(*command)
             row.times.setdefault(peer, []).append(float(output.split()[-1]))
 
@@ -91,11 +110,13 @@ class Comparison:
 
 
 def print_table(rows: dict[str, Row]) -> None:
-    print("| benchmark | Gradus, ms | PyTorch | LibTorch | ratio | range | of the ceiling | peak MB | PyTorch's |")
-    print("| --- |" + " ---: |" * 8)
+    print(
+        "| benchmark | Gradus, ms | PyTorch | LibTorch | JAX | ratio | range | of the ceiling | peak MB | PyTorch's |"
+    )
+    print("| --- |" + " ---: |" * 9)
     for name, row in rows.items():
         ratios = row.ratios()
-        times = [row.times.get(who) for who in ("Gradus", "PyTorch", "LibTorch")]
+        times = [row.times.get(who) for who in ("Gradus", "PyTorch", "LibTorch", "JAX")]
         cells = [
             name,
             *(f"{float(f'{median(values):.3g}'):g}" if values else "" for values in times),
@@ -109,12 +130,14 @@ def print_table(rows: dict[str, Row]) -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    kinds = "train, simulate, infer, passes, gemm, conv or memory"
-    parser.add_argument("filter", nargs="?", default="^(train|infer)/", help=f"a regex on names, such as {kinds}")
+    kinds = "train, field, simulate, infer, passes, gemm, conv or memory"
+    parser.add_argument("filter", nargs="?", default="^(train|field|infer)/", help=f"a regex on names, such as {kinds}")
     parser.add_argument("--rounds", type=int, default=3)
     parser.add_argument("--seconds", type=float, default=1.0, help="for each measurement")
     parser.add_argument("--device", choices=["cpu", "cuda"], default="cpu")
     parser.add_argument("--batch", type=int, help="of the passes/ benchmarks")
+    parser.add_argument("--sizes", nargs="+", default=[], help="of a field/ benchmark, as in peers/field_steps.py")
+    parser.add_argument("--no-fuse", action="store_true", help="runs our steps outside a Fuse scope")
     parser.add_argument("--build", type=Path, default=HERE.parent / "build")
     parser.add_argument("--chart", type=Path, help="also draws the ratios into this SVG file")
     args = parser.parse_args()

@@ -11,6 +11,7 @@ from collections.abc import Callable, Iterator
 
 import torch
 import torch.nn.functional as F
+from pytorch_settings import set_up
 from timing import Step, report
 from torch import Tensor
 
@@ -60,4 +61,4 @@ def variants(name: str) -> Iterator[Step]:
 
 if __name__ == "__main__":
     # malloc takes about ten steps to start reusing one large result's pages.
-    report(variants, __doc__, warm_up=12)
+    report(variants, set_up, __doc__, warm_up=12)
