@@ -14,7 +14,7 @@ std::vector<Tensor> results_of(nn::Layer& net, const Tensor& x) {
   std::vector<Tensor> all = grad(sum(sin(y)), leaves, {.retain_graph = true});
   all.push_back(grad(sum(square(grad(sum(sin(y)), {x}, {.create_graph = true})[0])), {x})[0]);
   all.push_back(y);
-  for (const Tensor& buffer : net.buffers()) all.push_back(buffer);
+  for (const auto& [name, value] : net.state_dict()) all.push_back(value);
   return all;
 }
 

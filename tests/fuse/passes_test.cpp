@@ -114,7 +114,8 @@ TEST_CASE("composed ops, optimizers and fit fuse by themselves") {
   } model;
   optim::SGD sgd(model.parameters(), {.lr = 1e-3});
   data::DataLoader loader(data::TensorDataset(zeros({4, 1}), zeros({4, 1})), {.batch_size = 4});
-  const auto train = [&] { train::fit(model, nn::MSELoss(), sgd, loader, {.epochs = 1, .verbose = false}); };
+  const auto loss = [](const Tensor& y, const Tensor& target) { return mse_loss(y, target); };
+  const auto train = [&] { train::fit(model, loss, sgd, loader, {.epochs = 1, .verbose = false}); };
   CHECK(peak_of(train) < unfused([&] { return peak_of(train); }));
 }
 

@@ -1,3 +1,4 @@
+#include <gradus/ops/elementwise/arithmetic.h>
 #include <gradus/ops/elementwise/internal/broadcast.h>
 #include <gradus/ops/internal/precision.h>
 
