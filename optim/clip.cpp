@@ -1,6 +1,7 @@
 #include <gradus/autograd/fuse.h>
 #include <gradus/core/internal/check.h>
 #include <gradus/kernels/arrays.h>
+#include <gradus/kernels/rescaling.h>
 #include <gradus/ops/ops.h>
 #include <gradus/optim/clip.h>
 #include <gradus/optim/internal/gradients.h>
@@ -10,24 +11,35 @@
 namespace gradus::optim {
 namespace {
 
-// Float64 holds the square of any narrower float, so one pass can both widen and square.
-Tensor wide_sum_of_squares(const Tensor& x) {
-  const detail::Array squares = kernels::empty_like(detail::array_of(x), DType::Float64);
-  kernels::map(kernels::Formula::Square, {detail::array_of(x)}, squares);
-  return sum(detail::wrap(squares));
-}
-
-// In float64, because the norm of finite gradients need not fit their own dtype, which is at most `widest`.
-Tensor total_norm(const std::vector<Tensor>& grads, DType widest, double p) {
-  const bool adds_squares = p == 2 && widest != DType::Float64;
+// Stacks one number for each gradient, on the device of the first.
+Tensor for_each_of(const std::vector<Tensor>& grads, const auto& measure) {
   std::vector<Tensor> parts;
   parts.reserve(grads.size());
-  for (const Tensor& grad : grads) {
-    const Tensor part =
-        adds_squares ? wide_sum_of_squares(grad) : norm(grad.to(DType::Float64), {}, {.p = p});
-    parts.push_back(part.to(grads.front().device()));
+  for (const Tensor& grad : grads) parts.push_back(measure(grad).to(grads.front().device()));
+  return stack(parts);
+}
+
+Tensor sum_of_squares(const std::vector<Tensor>& grads, DType dtype) {
+  return sum(for_each_of(grads, [&](const Tensor& grad) {
+    const detail::Array squares = kernels::empty_like(detail::array_of(grad), dtype);
+    kernels::map(kernels::Formula::Square, {detail::array_of(grad)}, squares);
+    return sum(detail::wrap(squares));
+  }));
+}
+
+// The norm of finite gradients need not fit their own dtype, which is at most `widest`.
+Tensor total_norm(const std::vector<Tensor>& grads, DType widest, double p) {
+  if (p != 2 || widest == DType::Float64) {
+    const auto wide_norm = [&](const Tensor& x) { return norm(x.to(DType::Float64), {}, {.p = p}); };
+    return wide_norm(for_each_of(grads, wide_norm));
   }
-  return adds_squares ? sqrt(sum(stack(parts))) : norm(stack(parts), {}, {.p = p});
+  // Float32 nearly always does, but to learn whether it did, the host would have to wait for a GPU.
+  if (grads.front().device().is_cpu()) {
+    const Tensor total = sum_of_squares(grads, DType::Float32);
+    const auto value = total.item<float>();
+    if (value >= kernels::kShrink<float> && value <= 1 / kernels::kShrink<float>) return sqrt(total);
+  }
+  return sqrt(sum_of_squares(grads, DType::Float64));
 }
 
 }  // namespace

@@ -80,6 +80,7 @@ class CpuBackend final : public StagedBackend {
   StageRef map_stage(Formula formula, DType dtype, std::span<const Operand> operands,
                      const Array& out) override;
   StageRef reduce_stage(Reducer reducer, const Array& x, const Array& out) override;
+  StageRef matmul_stage(const Array& a, const Array& b, const Array& bias, const Array& out) override;
   StageRef gather_stage(const Indexing& indexing, const Array& x, const Array& index,
                         const Array& out) override;
   StageRef scatter_add_stage(const Indexing& indexing, const Array& x, const Array& index,

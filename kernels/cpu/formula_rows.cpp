@@ -7,13 +7,32 @@ namespace {
 template <class Result, class... Parameters>
 std::index_sequence_for<Parameters...> operand_indices(Result (*)(Parameters...));
 
+// These take less time than the bookkeeping of their loop, which is therefore unrolled.
+template <class Function, class... Light>
+constexpr bool kIsAnyOf = (std::is_same_v<Function, Light> || ...);
+template <class Function>
+constexpr bool kIsLight = kIsAnyOf<Function, formulas::Add, formulas::Sub, formulas::Mul, formulas::Neg,
+                                   formulas::Square, formulas::Relu, formulas::ReluBackward>;
+
 template <class Function, class T, size_t... Index>
 HWY_INLINE void apply_to_rows(const Rows<T>* operands, T* out, int64_t out_pitch, int64_t rows, int64_t cols,
                               std::index_sequence<Index...> /*all*/) {
   std::array in{operands[Index]...};  // a copy, which the stores cannot alias
   for (;; out += out_pitch, ((in[Index].data += in[Index].pitch), ...)) {
-    for_vectors<T>(cols, [&](int64_t i, auto part) GRADUS_INLINE {
-      store_last(Function::apply(load(in[Index].data + i * in[Index].step, part)...), out + i, part);
+    const auto result = [&](int64_t i, auto part) GRADUS_INLINE {
+      return Function::apply(load(in[Index].data + i * in[Index].step, part)...);
+    };
+    int64_t done = 0;
+    if constexpr (kIsLight<Function>) {
+      for (std::array<Vec<T>, 4> batch; done + 4 * kLanes<T> <= cols; done += 4 * kLanes<T>) {
+        GRADUS_UNROLL
+        for (int64_t v = 0; v < 4; ++v) batch.data()[v] = result(done + v * kLanes<T>, Whole{});
+        GRADUS_UNROLL
+        for (int64_t v = 0; v < 4; ++v) store(batch.data()[v], out + done + v * kLanes<T>);
+      }
+    }
+    for_vectors<T>(cols - done, [&](int64_t i, auto part) GRADUS_INLINE {
+      store_last(result(done + i, part), out + done + i, part);
     });
     if (--rows == 0) return;
   }

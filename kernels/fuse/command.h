@@ -109,7 +109,7 @@ struct Command {
 
 /// The memory that a command's results take, less that of the ones which it is the last to read.
 inline int64_t growth_by(const Command& command) {
-  int64_t bytes = 0;
+  int64_t bytes = command.stage ? command.stage->own_bytes : 0;
   for (const Access& access : command.accesses)
     if (const Buffer* buffer = access.buffer; buffer != nullptr && !buffer->real.has_memory())
       bytes += (int{access.is_first} - int{access.is_last && !buffer->is_held}) *

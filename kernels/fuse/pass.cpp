@@ -41,7 +41,7 @@ Pass::Pass(std::span<Command* const> commands, const Sizes& sizes)
   for (const Command* command : commands) {
     steps_.push_back(
         {command->stage.get(), command->stage->positions / sizes.units, command->accesses.size()});
-    elements_ += command->stage->elements;
+    elements_ += command->stage->elements * command->stage->effort;
     for (const Access& access : command->accesses) {
       const Buffer* const buffer = access.buffer;
       places_.push_back(buffer != nullptr && buffer->slot >= 0

@@ -180,7 +180,7 @@ class QueueingBackend final : public Backend {
   }
 
   void matmul(const Array& a, const Array& b, const Array& bias, const Array& out) override {
-    submit<&Backend::matmul>("matmul", a, b, bias, written(out));
+    submit<&Backend::matmul, &StagedBackend::matmul_stage>("matmul", a, b, bias, written(out));
   }
   void conv2d(const Convolution& conv, const Array& x, const Array& weight, const Array& bias,
               const Array& out) override {

@@ -31,6 +31,8 @@ class Stage : public detail::RefCounted {
 
   int64_t positions = 0;
   int64_t elements = 0;     ///< that they cover
+  int64_t effort = 1;       ///< for each of them, against that of a sum of two
+  int64_t own_bytes = 0;    ///< that it takes when it starts
   int64_t grain = 1;        ///< a range starts at a multiple of this
   bool is_ordered = false;  ///< whether the ranges must run one after another
 };
@@ -47,6 +49,7 @@ class StagedBackend : public Backend {
                              const Array& out) = 0;
 
   virtual StageRef reduce_stage(Reducer reducer, const Array& x, const Array& out) = 0;
+  virtual StageRef matmul_stage(const Array& a, const Array& b, const Array& bias, const Array& out) = 0;
   virtual StageRef batch_norm_stage(const Array& x, const ChannelNorm& norm, const Array& out) = 0;
   virtual StageRef batch_norm_sums_stage(const Array& grad, const Array& x, const ChannelNorm& norm,
                                          const Array& weight_grad, const Array& bias_grad) = 0;

@@ -109,13 +109,7 @@ class Plan {
     const int64_t area = rows_ * cols_;
     const Scratch<T> partials(is_direct ? 0 : count * splits_ * area);
     const int64_t parts = row_parts_ * col_parts_;
-    const auto member = [&](int64_t index) {
-      const BatchOffsets shift = offsets(index);
-      Product<T> moved = product_;
-      moved.a.data += shift.a, moved.b.data += shift.b, moved.c.data += shift.c;
-      if (moved.bias != nullptr) moved.bias += shift.bias;
-      return moved;
-    };
+    const auto member = [&](int64_t index) { return product_.shifted(offsets(index)); };
     parallel_for(count * splits_ * parts, work_of_a_split() / parts, [&](int64_t begin, int64_t end) {
       for (int64_t task = begin; task < end; ++task) {
         const Product<T> whole = member(task / parts / splits_);
@@ -140,6 +134,8 @@ class Plan {
     });
   }
 
+  bool has_one_block() const { return splits_ == 1 && depth_ <= block_depth_ && cols_ <= block_cols_; }
+
  private:
   // Threads that share out the rows each pack all of B. Those that share out the columns write next to
   // one another, and take cache lines from each other. So rows are cut if there are plenty.
@@ -158,9 +154,9 @@ class Plan {
       (cuts_rows ? row_parts_ : col_parts_) *= factor;
     }
     // Spare parts let a fast core help a slow one. They cost little if one packed block serves them all.
-    const bool is_one_block =
+    const bool packs_once =
         ceil_div(depth_, splits_) <= block_depth_ && ceil_div(cols_, col_parts_) <= block_cols_;
-    const int64_t fewest_rows = is_one_block ? 8 * kTileRows : 1024;
+    const int64_t fewest_rows = packs_once ? 8 * kTileRows : 1024;
     if (threads > 1) row_parts_ *= std::clamp<int64_t>(rows_ / row_parts_ / fewest_rows, 1, 16);
   }
 
@@ -285,6 +281,13 @@ void gemm(const Product<T>& first, int64_t count, detail::FunctionRef<BatchOffse
   });
 }
 
+template <class T>
+bool is_one_block(const Product<T>& product) {
+  return cost(product) <= cost(product.transposed()) && Plan<T>(product, 1, false).has_one_block();
+}
+
+template bool is_one_block(const Product<float>&);
+template bool is_one_block(const Product<double>&);
 template void gemm(const Product<float>&, int64_t, detail::FunctionRef<BatchOffsets(int64_t)>);
 template void gemm(const Product<double>&, int64_t, detail::FunctionRef<BatchOffsets(int64_t)>);
 

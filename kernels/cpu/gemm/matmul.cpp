@@ -1,14 +1,8 @@
 #include <gradus/kernels/cpu/blocks.h>
-#include <gradus/kernels/cpu/gemm/gemm.h>
+#include <gradus/kernels/cpu/gemm/inner_products.h>
 
 GRADUS_SIMD_BEGIN
 namespace {
-
-template <class T>
-MatrixView<T> first_matrix(const Array& x) {
-  const int64_t last = x.dim() - 1;
-  return {x.data<T>(), {x.size(last - 1), x.stride(last - 1)}, {x.size(last), x.stride(last)}};
-}
 
 // Walks through the matrices of the three arrays together.
 class Batch {
@@ -32,60 +26,17 @@ class Batch {
   std::optional<Loop> loop_;
 };
 
-// Inner products of kRows dense rows with one dense vector.
-template <class T, size_t kRows>
-HWY_INLINE std::array<double, kRows> inner_products(const T* rows, int64_t stride, const T* vector,
-                                                    int64_t depth) {
-  constexpr int64_t kRun = 256 * kLanes<T>;
-  std::array<double, kRows> totals{};
-  for (int64_t first = 0; first < depth; first += kRun) {
-    std::array<Vec<T>, kRows> sums;
-    sums.fill(0);
-    for_vectors<T>(std::min(kRun, depth - first), [&](int64_t k, auto part) GRADUS_INLINE {
-      const Vec<T> factor = load(vector + first + k, part);
-      const T* row = rows + first + k;
-      GRADUS_UNROLL
-      for (Vec<T>& sum : sums) sum = fma(load(std::exchange(row, row + stride), part), factor, sum);
-    });
-    for (size_t i = 0; i < kRows; ++i) totals[i] += sum_of_lanes(sums[i]);
-  }
-  return totals;
-}
-
-// With few columns, and both factors dense along the sum, nothing is worth packing.
 template <class T>
-bool suits_inner_products(const Product<T>& product) {
-  return product.b.cols.size() <= 3 && product.a.cols.is_dense() && product.b.rows.is_dense() &&
-         product.a.cols.size() >= kLanes<T>;
-}
-
-template <class T>
-void by_inner_products(const Product<T>& product, const Batch& batch, bool is_transposed) {
-  constexpr int64_t kRows = 8;
-  const auto& a = product.a;
-  const auto& b = product.b;
-  const auto& c = product.c;
-  const int64_t depth = a.cols.size();
-  const int64_t bands = ceil_div(a.rows.size(), kRows);
-  parallel_for(batch.count() * bands, kRows * depth / 2, [&](int64_t begin, int64_t end) {
-    for (int64_t task = begin; task < end; ++task) {
-      BatchOffsets shift = batch(task / bands);
-      if (is_transposed) std::swap(shift.a, shift.b);
-      const int64_t first = task % bands * kRows;
-      const int64_t count = std::min(kRows, a.rows.size() - first);
-      const T* const rows = a.data + shift.a + first * a.rows.stride();
-      for (int64_t j = 0; j < b.cols.size(); ++j) {
-        const T* const column = b.data + shift.b + j * b.cols.stride();
-        std::array<double, kRows> totals{};
-        if (count == kRows) totals = inner_products<T, kRows>(rows, a.rows.stride(), column, depth);
-        for (int64_t i = 0; i < count; ++i) {
-          double total = count == kRows
-                             ? totals.data()[i]
-                             : inner_products<T, 1>(rows + i * a.rows.stride(), 0, column, depth)[0];
-          if (product.bias != nullptr) total += product.bias[is_transposed ? first + i : j];
-          c.data[shift.c + (first + i) * c.rows.stride() + j * c.cols.stride()] = static_cast<T>(total);
-        }
-      }
+void share_inner_products(const Product<T>& first, const Batch& batch, bool is_transposed) {
+  constexpr int64_t kRows = kInnerProductRows;
+  const int64_t rows = (is_transposed ? first.c.cols : first.c.rows).size();
+  const int64_t bands = ceil_div(rows, kRows);
+  parallel_for(batch.count() * bands, kRows * first.a.cols.size() / 2, [&](int64_t begin, int64_t end) {
+    for (int64_t member = begin / bands; member * bands < end; ++member) {
+      const Product<T> product = first.shifted(batch(member));
+      const int64_t top = std::max<int64_t>(begin - member * bands, 0) * kRows;
+      const int64_t bottom = std::min((end - member * bands) * kRows, rows);
+      by_inner_products(is_transposed ? product.transposed() : product, {top, bottom - top}, is_transposed);
     }
   });
 }
@@ -112,15 +63,15 @@ void multiply_integers(const Product<int64_t>& product, const Batch& batch) {
 
 template <class T>
 void multiply(const Array& a, const Array& b, const Array& bias, const Array& out) {
-  const Product<T> product{first_matrix<const T>(a), first_matrix<const T>(b), first_matrix<T>(out),
-                           bias.data<T>()};
+  const Product<T> product{first_matrix<const T>(a, a.data<T>()), first_matrix<const T>(b, b.data<T>()),
+                           first_matrix(out, out.data<T>()), bias.data<T>()};
   const Batch batch(a, b, out);
   if constexpr (std::is_integral_v<T>) {
     multiply_integers(product, batch);
   } else if (suits_inner_products(product) && product.a.rows.size() >= product.b.cols.size()) {
-    by_inner_products(product, batch, false);
+    share_inner_products(product, batch, false);
   } else if (suits_inner_products(product.transposed())) {
-    by_inner_products(product.transposed(), batch, true);
+    share_inner_products(product, batch, true);
   } else {
     gemm(product, batch.count(), batch);
   }

@@ -2,6 +2,7 @@
 // patches are one, so convolution is a matrix product that needs no im2col buffer.
 #pragma once
 
+#include <gradus/kernels/backend.h>
 #include <gradus/kernels/cpu/gemm/micro_kernel.h>
 
 GRADUS_SIMD_BEGIN
@@ -46,6 +47,13 @@ struct MatrixView {
 
   MatrixView transposed() const { return {data, cols, rows}; }
 };
+
+/// The first of a stack of matrices, with its elements at `data`.
+template <class T>
+MatrixView<T> first_matrix(const Array& x, T* data) {
+  const int64_t last = x.dim() - 1;
+  return {data, {x.size(last - 1), x.stride(last - 1)}, {x.size(last), x.stride(last)}};
+}
 
 /// Rows or columns from `first` on.
 struct Range {
