@@ -40,6 +40,8 @@ bool should_wait(std::span<const Use> uses) {
          });
 }
 
+bool is_anything_queued() { return busy_queues.load(std::memory_order_acquire) > 0; }
+
 void catch_up(std::span<const Use> uses) {
   for (const Use& use : uses) {
     if (use.array == nullptr || !is_tied(use)) continue;
@@ -61,7 +63,7 @@ class StoredCall final : public Call {
 
 template <auto kKernel>
 void run_now(const auto&... arguments) {
-  catch_up(Uses(arguments...).all());
+  if (is_anything_queued()) catch_up(Uses(arguments...).all());
   const Unqueued at_once;
   (kernels().*kKernel)(unmarked(arguments)...);
 }
@@ -91,14 +93,12 @@ void submit_stage(const char* name, const auto&... arguments) {
   const Uses uses(arguments...);
   if (should_wait(uses.all()))
     return own_queue().push({name, {}, (kernels().*kStage)(unmarked(arguments)...)}, uses.all());
-  catch_up(uses.all());
+  if (is_anything_queued()) catch_up(uses.all());
   (kernels().*kKernel)(unmarked(arguments)...);
 }
 
 // Spares the tiniest ops even the list of their arrays.
-bool is_plain(const Array& out) {
-  return out.numel() < kLarge && busy_queues.load(std::memory_order_acquire) == 0;
-}
+bool is_plain(const Array& out) { return out.numel() < kLarge && !is_anything_queued(); }
 
 // More than the machine has is asked for at once, so that the op itself fails.
 size_t machine_bytes() {

@@ -35,6 +35,31 @@ TEST_CASE("a chain may start at a gather or a norm, and end in a reduction or a 
   CHECK(passes_of([&] { return relu(batch_norm(x, x[0], variance)); }) == "1 batch_norm Relu");
 }
 
+TEST_CASE("tall products run within a chain, and give the same bits") {
+  for (const DType dtype : {DType::Float32, DType::Float64})
+    for (const int64_t rows : {517, 1000})
+      for (const int64_t width : {16, 45, 130}) {
+        const Tensor x = randn({rows, 40}, {.dtype = dtype}).narrow(1, 3, 33);
+        const Tensor first = randn({width, 33}, {.dtype = dtype});
+        const Tensor bias = randn(width, {.dtype = dtype});
+        const Tensor last = randn({2, width}, {.dtype = dtype});
+        const auto perceptron = [&] {
+          return linear(tanh(linear(x * 2, first, bias)), last, bias.narrow(0, 0, 2));
+        };
+        CHECK(passes_of(perceptron) == "1 Mul matmul Tanh matmul");
+        CHECK(has_same_bits(fused(perceptron), perceptron()));
+      }
+}
+
+TEST_CASE("a product waits for the whole of its second factor") {
+  const Tensor x = randn({300, 128});
+  const auto body = [&] {
+    const Tensor y = sin(x);
+    return matmul(y, y.narrow(0, 172, 128)) + y;
+  };
+  CHECK(has_same_bits(fused(body), body()));
+}
+
 TEST_CASE("small ops between large ones do not break a chain") {
   const Tensor x = randn(kLargeShape);
   Tensor total;
