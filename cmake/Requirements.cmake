@@ -24,3 +24,7 @@ gradus_require(nlohmann_json 3.10 "${nlohmann_json_VERSION}" "In Debian: nlohman
 find_package(Threads REQUIRED)
 find_path(GRADUS_STB stb/stb_image.h REQUIRED)
 include(cmake/FormatLibraries.cmake)
+file(STRINGS ${GRADUS_tiff_INCLUDE_DIR}/tiffio.h tiff_has_options REGEX "TIFFOpenOptionsAlloc")
+if(NOT tiff_has_options)
+  message(FATAL_ERROR " Gradus needs libtiff 4.5 or later, and found an older one. In Debian: libtiff-dev.")
+endif()

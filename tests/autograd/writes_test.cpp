@@ -276,6 +276,19 @@ TEST_CASE("filling a trajectory costs its rows, at any order") {
   for (const bool is_view : {false, true}) CHECK(elements_for(100, is_view) < 12 * elements_for(10, is_view));
 }
 
+TEST_CASE("unbind costs its rows, at any order") {
+  const auto elements_for = [](int64_t rows) {
+    const Tensor x = ones({rows, 16}, here()).requires_grad_();
+    ElementCounter counter;
+    Tensor total = zeros({}, here());
+    for (const Tensor& row : unbind(x)) total = total + sum(pow(row, 3));
+    const Tensor slope = grad(total, {x}, {.create_graph = true})[0];
+    CHECK(holds(mean(grad(sum(slope), {x})[0]), 6));
+    return counter.elements;
+  };
+  CHECK(elements_for(100) < 12 * elements_for(10));
+}
+
 TEST_CASE("a trajectory and a replay buffer are not copied" * doctest::test_suite("heavy")) {
   const Tensor gain = ones(256, {.requires_grad = true});
   CHECK(extra_bytes([&] { sum(trajectory(gain, 1000)).backward(); }) < 4 * 1000 * 256 * 4);
