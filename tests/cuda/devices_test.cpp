@@ -1,4 +1,5 @@
 // What holds on every machine: with a GPU, with the emulator, with no driver, and in a build without CUDA.
+#include <gradus/autograd/fuse.h>
 #include <gradus/core/cuda.h>
 
 #include "support/testing.h"
