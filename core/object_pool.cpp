@@ -11,7 +11,7 @@ namespace {
 constexpr size_t kGranule = 16;
 constexpr size_t kSizeClasses = 64;
 constexpr size_t kCacheLine = 64;
-constexpr size_t kBytesKeptPerClass = size_t{8} << 20;  // enough for a graph of 30,000 ops
+constexpr size_t kBytesKeptPerClass = size_t{6} << 20;  // enough for a graph of 20,000 ops
 
 struct FreeObject {
   FreeObject* next;
