@@ -101,7 +101,7 @@ class BorrowedStorage final : public Storage {
 constinit std::atomic<void (*)(bool)> run_queues = +[](bool /*of_all_threads*/) {};
 
 void Storage::catch_up() {
-  run_queues.load()(false);  // even if only for the memory that this frees
+  if (writers() > 0 || bytes_ >= kLargeStorageBytes) run_queues.load()(false);
   if (writers() > 0) run_queues.load()(true);
   check_not_lost();
   memory();

@@ -102,7 +102,10 @@ class Storage : public RefCounted {
 /// Uninitialised CPU memory.
 Ref<Storage> host_storage(size_t bytes);
 
-/// The same, but taken only when it is first needed.
+/// Before a storage of this size takes its memory, the queue runs, as that may free some.
+inline constexpr size_t kLargeStorageBytes = size_t{32} << 10;
+
+/// A `host_storage` that takes its memory only when that is first needed.
 Ref<Storage> late_host_storage(size_t bytes);
 
 /// How a storage has the queues run: that of this thread, or with `of_all_threads` every one.

@@ -1,10 +1,9 @@
 // The CPU's Backend while any queue is in use. Each command says what it writes, and then either waits in
 // the thread's queue, or runs at once, after whatever it depends on.
 #include <gradus/kernels/cpu/simd/targets.h>
+#include <gradus/kernels/fuse/allocation.h>
 #include <gradus/kernels/fuse/arguments.h>
 #include <gradus/kernels/fuse/scope.h>
-
-#include <unistd.h>
 
 #include <algorithm>
 #include <tuple>
@@ -27,7 +26,8 @@ bool has_array(std::span<const Use> uses, const auto& test) {
 // Whether something that is queued may have to come first.
 bool is_tied(const Use& use) {
   const detail::Storage& storage = use.array->storage();
-  return storage.is_late() || (use.writes && storage.claims() > 0);
+  if (use.writes && storage.claims() > 0) return true;
+  return storage.is_late() && (storage.writers() > 0 || storage.bytes() >= detail::kLargeStorageBytes);
 }
 
 bool should_wait(std::span<const Use> uses) {
@@ -35,9 +35,10 @@ bool should_wait(std::span<const Use> uses) {
          has_array(
              uses,
              [](const Use& use) { return (use.writes && use.array->numel() >= kLarge) || is_tied(use); }) &&
-         !has_array(uses, [](const Use& use) {
-           return use.array->numel() == 0 || use.array->storage().is_exposed();
-         });
+         !has_array(
+             uses,
+             [](const Use& use) { return use.array->numel() == 0 || use.array->storage().is_exposed(); }) &&
+         !is_memory_short();
 }
 
 bool is_anything_queued() { return busy_queues.load(std::memory_order_acquire) > 0; }
@@ -100,21 +101,10 @@ void submit_stage(const char* name, const auto&... arguments) {
 // Spares the tiniest ops even the list of their arrays.
 bool is_plain(const Array& out) { return out.numel() < kLarge && !is_anything_queued(); }
 
-// More than the machine has is asked for at once, so that the op itself fails.
-size_t machine_bytes() {
-  static const auto bytes = static_cast<size_t>(sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE));
-  return bytes;
-}
-
 class QueueingBackend final : public Backend {
  public:
   detail::Ref<detail::Storage> allocate(size_t bytes) override {
-    const bool is_late =
-        bytes >= kLarge * sizeof(float) && this_thread.is_queueing && bytes <= machine_bytes();
-    detail::Ref<detail::Storage> storage =
-        is_late ? detail::late_host_storage(bytes) : detail::host_storage(bytes);
-    if (this_thread.is_queueing) storage->scope_of_birth = this_thread.scopes;
-    return storage;
+    return this_thread.is_queueing ? allocate_in_scope(bytes) : detail::host_storage(bytes);
   }
 
   void copy(const Array& from, const Array& to) override {

@@ -5,6 +5,27 @@
 using namespace gradus;
 using namespace gradus::testing;
 
+namespace {
+
+/// Lets this process grow by `bytes` and no more.
+void limit_memory_to(rlim_t bytes) {
+  cpu::empty_cache();
+  const auto pages = std::stoull(read_file("/proc/self/statm"));
+  const rlimit limit{pages * static_cast<rlim_t>(sysconf(_SC_PAGESIZE)) + bytes, RLIM_INFINITY};
+  setrlimit(RLIMIT_AS, &limit);
+}
+
+/// Prints the start of the error that `body` throws.
+void says(const auto& body) {
+  try {
+    body();
+  } catch (const Error& error) {
+    std::puts(std::string(error.what()).substr(0, 30).c_str());
+  }
+}
+
+}  // namespace
+
 TEST_CASE("memory that the user can reach is neither read nor written late") {
   std::vector<float> mine(static_cast<size_t>(kLargeShape.numel()), 1);
   const Tensor blob = from_blob(mine.data(), kLargeShape);
@@ -79,22 +100,32 @@ TEST_CASE("a size beyond the machine fails at its op") {
   CHECK_ERROR(ones({1 << 24, 1 << 24}), "out of memory");
 }
 
-TEST_CASE("running out of memory is an Error, and leaves nothing unwritten to read" *
+TEST_CASE("when memory is short, ops fail as they do outside a scope" * doctest::test_suite("heavy")) {
+  const Outcome outcome = in_child([] {
+    set_num_threads(1);
+    const Tensor weight = zeros({1 << 24}).requires_grad_();
+    weight.set_grad(ones_like(weight));
+    optim::RMSprop optimizer({weight}, {.lr = 0.1});
+    limit_memory_to(32 << 20);
+    {
+      const Fuse fuse;
+      const Tensor made = ones(kLargeShape);
+      says([&] { made += sum(weight.grad() * 2); });
+      std::printf("%g\n", mean(made).item<double>());
+      says([&] { optimizer.step(); });
+    }
+    limit_memory_to(rlim_t{1} << 34);
+    optimizer.step();
+    std::printf("%.3f\n", mean(weight).item<double>());
+  });
+  CHECK(outcome.output == "out of memory: cannot allocate\n1\nout of memory: cannot allocate\n-1.000\n");
+}
+
+TEST_CASE("memory that goes while ops wait is an Error, and leaves nothing unwritten to read" *
           doctest::test_suite("heavy")) {
   const Outcome outcome = in_child([] {
-    const auto says = [](const auto& body) {
-      try {
-        body();
-      } catch (const Error& error) {
-        std::puts(std::string(error.what()).substr(0, 30).c_str());
-      }
-    };
     set_num_threads(1);
     const Tensor older = ones(kLargeShape);
-    cpu::empty_cache();
-    const auto pages = std::stoull(read_file("/proc/self/statm"));
-    const rlimit limit{pages * static_cast<rlim_t>(sysconf(_SC_PAGESIZE)) + (64 << 20), RLIM_INFINITY};
-    setrlimit(RLIMIT_AS, &limit);
     std::array<Tensor, 4> made;
     says([&] {
       const Fuse fuse;
@@ -103,6 +134,7 @@ TEST_CASE("running out of memory is an Error, and leaves nothing unwritten to re
       older += made[1];
       made[2] = older * 2;
       made[3] = ones(kLargeShape) * 5;
+      limit_memory_to(64 << 20);
     });
     for (const Tensor& x : {made[0], made[1], made[2], made[3], older})
       says([&] { std::printf("%g\n", mean(x).item<double>()); });

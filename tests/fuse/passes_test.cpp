@@ -106,6 +106,24 @@ TEST_CASE("the peak of memory does not rise") {
   });
 }
 
+TEST_CASE("results of few bytes do not pile up in the queue") {
+  const Tensor x = randn({9000}).to(DType::Float16);
+  const auto body = [&] {
+    Tensor y = x;
+    for (int i = 0; i < 50; ++i) y = where(y > 0, y * 0.5, -y);
+  };
+  CHECK(peak_of([&] { fused(body); }) <= peak_of(body));
+}
+
+TEST_CASE("a small tensor that is made meanwhile does not end a chain") {
+  const Tensor x = randn({512, 32});
+  CHECK(passes_of([&] {
+          Tensor y = x * 2;
+          y = y + exp(tensor(std::vector<float>(32, 1)));
+          return y;
+        }) == "1 Mul Add");
+}
+
 TEST_CASE("backward and Sequential fuse by themselves") {
   const Tensor x = randn({512, 512});
   nn::Sequential net{nn::Tanh(), nn::Sigmoid(), nn::ReLU()};
