@@ -21,8 +21,7 @@ void replace_node(TensorState& state, Ref<Node> node) {
     if (state.owns_grad) node->make_sink().start_collecting(state.array);
   }
   state.node = std::move(node);
-  std::atomic_thread_fence(std::memory_order_release);
-  state.requires_grad = true;
+  std::atomic_ref(state.requires_grad).store(true, std::memory_order_release);
 }
 
 // No observer hears of this node, since when it is made is no part of the program.
