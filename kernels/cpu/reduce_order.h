@@ -6,7 +6,6 @@
 #include <gradus/kernels/cpu/blocks.h>
 
 #include <cmath>
-#include <numeric>
 
 GRADUS_SIMD_BEGIN
 namespace reduction {
@@ -134,8 +133,9 @@ class Reduction {
   Wide<T> total_of(const Wide<T>* run_totals) const {
     Wide<T> all = identity<kReducer, Wide<T>>();
     for (int64_t part = 0; part < parts_; ++part) {
-      const Wide<T> total = std::accumulate(run_totals + first_run(part), run_totals + first_run(part + 1),
-                                            identity<kReducer, Wide<T>>(), combine<kReducer, Wide<T>>);
+      Wide<T> total = identity<kReducer, Wide<T>>();
+      for (int64_t run = first_run(part), end = first_run(part + 1); run < end; ++run)
+        total = combine<kReducer>(total, run_totals[run]);
       all = part == 0 ? total : combine<kReducer>(all, total);
     }
     return all;
