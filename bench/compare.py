@@ -25,6 +25,17 @@ IN_JAX = {
     *(f"field/{name}" for name in ("wave", "greeks", "forces", "ppo", "gnn")),
 }
 PYTORCH_SCRIPTS = {"field": "field_steps.py"} | dict.fromkeys(("gemm", "conv", "memory"), "pytorch_kernels.py")
+# The least ratio that we aim for, at the default sizes on a CPU.
+TARGETS = {
+    "train/mobilenet": 1.65,
+    "train/gpt": 1.5,
+    "field/wave": 1.1,
+    "field/greeks": 3.2,
+    "field/forces": 2.5,
+    "field/gnn": 2.8,
+    "field/llama": 1.3,
+    "field/unet": 2.5,
+}
 CEILINGS = {"GFLOP/s": ["ceiling/fma"], "GB/s": ["ceiling/read", "ceiling/copy"]}
 
 
@@ -109,11 +120,11 @@ class Comparison:
                 self.take_turns(name, ceilings)
 
 
-def print_table(rows: dict[str, Row]) -> None:
-    print(
-        "| benchmark | Gradus, ms | PyTorch | LibTorch | JAX | ratio | range | of the ceiling | peak MB | PyTorch's |"
-    )
-    print("| --- |" + " ---: |" * 9)
+def print_table(rows: dict[str, Row], targets: dict[str, float]) -> None:
+    titles = ["Gradus, ms", "PyTorch", "LibTorch", "JAX", "ratio", "range", "target", "of the ceiling"]
+    titles += ["peak MB", "PyTorch's"]
+    print("| benchmark |", " | ".join(titles), "|")
+    print("| --- |" + " ---: |" * len(titles))
     for name, row in rows.items():
         ratios = row.ratios()
         times = [row.times.get(who) for who in ("Gradus", "PyTorch", "LibTorch", "JAX")]
@@ -122,6 +133,7 @@ def print_table(rows: dict[str, Row]) -> None:
             *(f"{float(f'{median(values):.3g}'):g}" if values else "" for values in times),
             f"**{median(ratios):.2f}**",
             f"{min(ratios):.2f}–{max(ratios):.2f}",
+            f"{targets[name]}{', missed' if median(ratios) < targets[name] else ''}" if name in targets else "",
             f"{median(row.shares):.0%}" if row.shares else "",
             *(f"{row.megabytes[who]:.0f}" for who in ("Gradus", "PyTorch")),
         ]
@@ -147,7 +159,7 @@ def main() -> None:
     if not comparison.rows:
         parser.error(f"no benchmark matches {args.filter}")
     comparison.measure()
-    print_table(comparison.rows)
+    print_table(comparison.rows, TARGETS if args.device == "cpu" and not args.sizes else {})
     if args.chart:
         args.chart.write_text(bar_chart({name: row.ratios() for name, row in comparison.rows.items()}), "utf-8")
 
