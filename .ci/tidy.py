@@ -18,6 +18,8 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
 FINDING_START = re.compile(r"^(?=(?:\S+:\d+:\d+: )?(?:error|warning): )", re.MULTILINE)
+# It is in the format of the build's compiler, and would hide a missing #include.
+PRECOMPILED_HEADER = re.compile(r" (-Xclang )?-include(-pch)? (-Xclang )?\S*cmake_pch\S*")
 
 Flags = tuple[str, ...]
 
@@ -31,7 +33,7 @@ def units(build: Path, wanted: list[Path]) -> list[tuple[Flags, list[Path]]]:
     """The groups of files to lint together, the largest first."""
     flags_by_file: dict[Path, Flags] = {}
     for entry in json.loads((build / "compile_commands.json").read_text()):
-        file, command = Path(entry["file"]).resolve(), shlex.split(entry["command"])
+        file, command = Path(entry["file"]).resolve(), shlex.split(PRECOMPILED_HEADER.sub("", entry["command"]))
         is_wanted = any(file.is_relative_to(path.resolve()) for path in wanted)
         if is_wanted and not file.is_relative_to(build) and Path(command[0]).name != "nvcc":
             flags_by_file.setdefault(file, flags_of(command))

@@ -14,7 +14,8 @@ endif()
 
 find_program(GRADUS_CCACHE ccache)
 if(GRADUS_CCACHE AND NOT CMAKE_CXX_COMPILER_LAUNCHER)
-  set(CMAKE_CXX_COMPILER_LAUNCHER ${GRADUS_CCACHE})
+  # Without these settings ccache keeps nothing that was built on a precompiled header.
+  set(CMAKE_CXX_COMPILER_LAUNCHER env CCACHE_SLOPPINESS=pch_defines,time_macros ${GRADUS_CCACHE})
 endif()
 
 function(gradus_add_cxx_options)
@@ -22,6 +23,9 @@ function(gradus_add_cxx_options)
 endfunction()
 
 gradus_add_cxx_options(-Wall -Wextra -Wpedantic -fno-semantic-interposition)
+if(CMAKE_CXX_COMPILER_ID MATCHES Clang)
+  gradus_add_cxx_options("SHELL:-Xclang -fno-pch-timestamp") # or a precompiled header from the cache counts as stale
+endif()
 if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
   gradus_add_cxx_options(-O3 -DNDEBUG) # a parent project that names no build type still wants fast kernels
 endif()

@@ -17,6 +17,7 @@ file(GLOB_RECURSE host_sources CONFIGURE_DEPENDS kernels/cuda/*.cpp)
 list(REMOVE_ITEM host_sources ${without_cuda})
 add_library(gradus_cuda_host OBJECT ${host_sources})
 target_link_libraries(gradus_cuda_host PRIVATE gradus_cuda_headers fmt::fmt)
+gradus_precompile(gradus_cuda_host <gradus/core/internal/check.h> <gradus/kernels/arrays.h>)
 target_sources(gradus PRIVATE $<TARGET_OBJECTS:gradus_cuda_host>)
 target_link_libraries(gradus PRIVATE ${CMAKE_DL_LIBS})
 

@@ -8,12 +8,15 @@ set(GRADUS_TEST_ARGUMENTS "" CACHE STRING "Options that CTest passes to every te
 
 # The library does the work, so optimising the tests would only slow the build.
 gradus_add_cxx_options(-O0)
+gradus_add_cxx_options(-fPIC) # as in test_support, so that the programs can use its precompiled header
 
 file(GLOB support_sources CONFIGURE_DEPENDS support/*.cpp)
 add_library(test_support OBJECT ${support_sources})
 target_include_directories(test_support PUBLIC .)
 target_link_libraries(test_support PUBLIC gradus::gradus doctest::doctest fmt::fmt)
 target_compile_definitions(test_support PUBLIC DOCTEST_CONFIG_SUPER_FAST_ASSERTS)
+gradus_precompile(test_support <filesystem> <thread> <doctest/doctest.h> <gradus/gradus.h>)
+set_source_files_properties(support/main.cpp PROPERTIES SKIP_PRECOMPILE_HEADERS ON)
 
 # A size that cannot be allocated must reach Gradus's own error under AddressSanitizer too.
 set(test_environment ASAN_OPTIONS=allocator_may_return_null=1)
@@ -26,6 +29,7 @@ foreach(suite IN LISTS suites)
   file(GLOB sources CONFIGURE_DEPENDS ${suite}/*.cpp)
   add_executable(${suite}_tests ${sources})
   target_link_libraries(${suite}_tests PRIVATE test_support)
+  target_precompile_headers(${suite}_tests REUSE_FROM test_support)
   add_test(NAME ${suite} COMMAND ${suite}_tests ${GRADUS_TEST_ARGUMENTS} WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
   set_tests_properties(${suite} PROPERTIES ENVIRONMENT "${test_environment}")
   include(${suite}/suite.cmake OPTIONAL)

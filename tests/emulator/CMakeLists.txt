@@ -12,6 +12,7 @@ add_library(emulator OBJECT ${sources})
 target_include_directories(emulator PUBLIC ..)
 target_link_libraries(emulator PUBLIC gradus_cuda_headers PRIVATE fmt::fmt)
 target_compile_options(emulator PRIVATE -O1 -fno-strict-aliasing -fwrapv)
+gradus_precompile(emulator)
 set_source_files_properties(cudnn.cpp PROPERTIES COMPILE_DEFINITIONS GRADUS_H100_JSON="${CMAKE_CURRENT_SOURCE_DIR}/h100.json")
 
 if(GRADUS_CUDA STREQUAL "EMULATED")

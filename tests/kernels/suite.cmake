@@ -1,2 +1,3 @@
 # These hold the loops that the tests spend their time in.
-set_source_files_properties(kernels/grid.cpp kernels/plain.cpp kernels/trial.cpp PROPERTIES COMPILE_OPTIONS -O1)
+set_source_files_properties(kernels/grid.cpp kernels/plain.cpp kernels/trial.cpp PROPERTIES COMPILE_OPTIONS -O1
+                            SKIP_PRECOMPILE_HEADERS ON)
