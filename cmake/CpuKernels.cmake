@@ -31,6 +31,10 @@ foreach(target IN LISTS GRADUS_SIMD_TARGETS)
   # Only a written fma() fuses, so that an element's bits do not depend on which loop reached it.
   target_compile_options(${library} PRIVATE -ffp-contract=off -fwrapv -fno-math-errno)
   gradus_precompile(${library} <hwy/highway.h> <gradus/core/internal/parallel.h> <gradus/kernels/arrays.h>)
+  if(target STREQUAL AVX3 AND CMAKE_CXX_COMPILER_ID STREQUAL GNU)
+    # GCC's own AVX-512 header sets these off, and a precompiled header loses Highway's pragmas against that.
+    target_compile_options(${library} PRIVATE -Wno-uninitialized -Wno-maybe-uninitialized)
+  endif()
   target_sources(gradus PRIVATE $<TARGET_OBJECTS:${library}>)
   string(APPEND target_list "X(${target})")
 endforeach()
