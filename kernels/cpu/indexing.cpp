@@ -73,8 +73,7 @@ class IndexedRows : public Stage {
 
   // Calls `body(offsets, count)`. The hardware cannot guess which row comes next, so this asks for it.
   template <class T, class Body>
-  void for_rows(int64_t begin, int64_t end, const std::byte* index, const T* indexed,
-                const Body& body) const {
+  void for_rows(int64_t begin, int64_t end, const std::byte* index, T* indexed, const Body& body) const {
     constexpr int64_t kRowsAhead = 8;
     constexpr int64_t kLine = 64 / sizeof(T);
     const Loop::Offsets pitches = tiling_.down_columns().stride;
@@ -86,8 +85,13 @@ class IndexedRows : public Stage {
         if (row + kRowsAhead < tile.rows) {
           const auto next =
               reinterpret_cast<const uint64_t*>(index)[tile.offsets[kIndex] + kRowsAhead * pitches[kIndex]];
-          for (int64_t i = 0; i < fetched; i += kLine)
-            read_ahead(indexed + tile.offsets[kIndexed] + i, next * step * sizeof(T));
+          for (int64_t i = 0; i < fetched; i += kLine) {
+            if constexpr (std::is_const_v<T>) {
+              read_ahead(indexed + tile.offsets[kIndexed] + i, next * step * sizeof(T));
+            } else {
+              write_ahead(indexed + tile.offsets[kIndexed] + i, next * step * sizeof(T));
+            }
+          }
         }
         body(tile.offsets, tile.cols);
         for (const Role role : {kDirect, kIndex, kIndexed}) tile.offsets[role] += pitches[role];
@@ -208,7 +212,7 @@ class OrderedScatter final : public IndexedRows {
   void run(int64_t begin, int64_t end, Addresses arrays) override {
     const Loop::Level level = tiling_.along_rows();
     const Indexed indexed = indexed_;
-    for_rows(begin, end, arrays[kIndex], reinterpret_cast<const T*>(arrays[kIndexed]),
+    for_rows(begin, end, arrays[kIndex], reinterpret_cast<T*>(arrays[kIndexed]),
              [&](const Loop::Offsets& offsets, int64_t count) {
                scatter_row<T, T, false>(indexed, level,
                                         reinterpret_cast<const T*>(arrays[kDirect]) + offsets[kDirect],

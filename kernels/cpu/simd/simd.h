@@ -203,6 +203,18 @@ HWY_INLINE void read_ahead(const T* now, uintptr_t bytes = 4096) {
   __builtin_prefetch(reinterpret_cast<const void*>(reinterpret_cast<uintptr_t>(now) + bytes));  // NOLINT
 }
 
+/// The same for memory that is about to change. If another core has it, a read and then a write would wait
+/// for that core twice.
+template <class T>
+HWY_INLINE void write_ahead(T* now, uintptr_t bytes) {
+  const auto* const line = reinterpret_cast<const char*>(reinterpret_cast<uintptr_t>(now) + bytes);  // NOLINT
+#if HWY_ARCH_X86 && HWY_TARGET != HWY_SCALAR
+  asm("prefetchw (%0)" : : "r"(line));  // which the builtin gives only under a -m flag
+#else
+  __builtin_prefetch(line, 1);
+#endif
+}
+
 /// `x`, with `filler` in the lanes outside `part`.
 template <class T>
 HWY_INLINE Vec<T> within(Whole /*part*/, Vec<T> x, Vec<T> /*filler*/) {
