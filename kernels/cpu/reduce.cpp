@@ -26,8 +26,11 @@ void store_results(const auto& results, int64_t count, int64_t divisor, T* out) 
   if constexpr (kMayOverflow<kReducer, T>) {
     if (all_finite(out, count)) return;
     const auto& shrunk = results(kShrink<T>);  // perhaps only a partial sum overflowed
-    for (int64_t i = 0; i < count; ++i)
+    for (int64_t i = 0; i < count; ++i) {
       if (!std::isfinite(out[i])) out[i] = static_cast<T>(shrunk[i] / terms / kShrink<T>);
+      // Which of two NaNs a sum keeps is the compiler's choice, and differs from one loop to another.
+      if (std::isnan(out[i])) out[i] = std::numeric_limits<T>::quiet_NaN();
+    }
   }
 }
 

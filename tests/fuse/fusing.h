@@ -3,8 +3,6 @@
 #include <gradus/gradus.h>
 
 #include <algorithm>
-#include <bit>
-#include <cmath>
 #include <cstring>
 
 #include "support/tensors.h"
@@ -25,14 +23,11 @@ inline auto fused(const auto& body) {
   return body();
 }
 
-/// A NaN has no fixed sign: the sum of two has that of the first, and a compiler may swap them in any loop.
 inline bool has_same_bits(const Tensor& a, const Tensor& b) {
-  const auto is_same = [](double left, double right) {
-    return std::bit_cast<uint64_t>(left) == std::bit_cast<uint64_t>(right) ||
-           (std::isnan(left) && std::isnan(right));
-  };
+  const std::vector<double> left = a.to_vector<double>();
+  const std::vector<double> right = b.to_vector<double>();
   return a.shape() == b.shape() && a.dtype() == b.dtype() &&
-         std::ranges::equal(a.to_vector<double>(), b.to_vector<double>(), is_same);
+         std::memcmp(left.data(), right.data(), left.size() * sizeof(double)) == 0;
 }
 
 /// The passes that `body` takes in a scope, by their names, each with its count.

@@ -71,6 +71,17 @@ TEST_CASE("small ops between large ones do not break a chain") {
   CHECK(is_identical(total, sum(sin(x)) * 2));
 }
 
+TEST_CASE("a sum of NaNs of both signs is the same NaN in the scope and outside it") {
+  for (const DType dtype : {DType::Float32, DType::Float64})
+    for (const Dims& dims : {Dims{0}, Dims{1}, Dims{0, 1}}) {
+      const Tensor nans = full(kLargeShape, std::nan(""), {.dtype = dtype});
+      const Tensor mixed = where(rand(kLargeShape) > 0.5, nans, -nans);
+      const auto body = [&] { return sum(mixed * 1, dims); };
+      CHECK(has_same_bits(unfused(body), sum(nans, dims)));
+      CHECK(has_same_bits(fused(body), sum(nans, dims)));
+    }
+}
+
 TEST_CASE("a product waits too, so the temporaries before it are gone when it runs") {
   const Tensor x = randn({256, 256});
   const int64_t bytes = x.numel() * 4;
@@ -80,7 +91,8 @@ TEST_CASE("a product waits too, so the temporaries before it are gone when it ru
 
 TEST_CASE("a result that nothing holds gets no memory") {
   const Tensor x = randn({512, 512});
-  CHECK(peak_of([&] { fused([&] { return sum(exp(x * 2 + 1)); }); }) <= 4);  // the sum itself
+  const int64_t of_a_number = peak_of([] { return zeros({}); });
+  CHECK(peak_of([&] { fused([&] { return sum(exp(x * 2 + 1)); }); }) == of_a_number);
   CHECK(peak_of([&] { fused([&] { return exp(x * 2 + 1); }); }) == x.numel() * 4);
 }
 
