@@ -35,10 +35,6 @@ foreach(target IN LISTS GRADUS_SIMD_TARGETS)
     # GCC's own AVX-512 header sets these off, and a precompiled header loses Highway's pragmas against that.
     target_compile_options(${library} PRIVATE -Wno-uninitialized -Wno-maybe-uninitialized)
   endif()
-  if(GRADUS_SANITIZE)
-    # That check keeps every inlined vector in memory, which makes the kernels four times as slow to build.
-    target_compile_options(${library} PRIVATE -fno-sanitize-address-use-after-scope)
-  endif()
   target_sources(gradus PRIVATE $<TARGET_OBJECTS:${library}>)
   string(APPEND target_list "X(${target})")
 endforeach()
