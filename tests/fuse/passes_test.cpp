@@ -1,4 +1,6 @@
 // What runs together, and the memory that this saves.
+#include <cmath>
+
 #include "fuse/fusing.h"
 
 using namespace gradus;
