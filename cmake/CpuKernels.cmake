@@ -26,6 +26,7 @@ foreach(target IN LISTS GRADUS_SIMD_TARGETS)
   string(TOLOWER gradus_${target} library)
   add_library(${library} OBJECT ${simd_sources})
   target_include_directories(${library} PRIVATE ${gradus_include_dir})
+  target_include_directories(${library} SYSTEM PRIVATE ${GRADUS_POCKETFFT})
   target_link_libraries(${library} PRIVATE hwy::hwy fmt::fmt)
   target_compile_definitions(${library} PRIVATE HWY_COMPILE_ONLY_STATIC HWY_BASELINE_TARGETS=HWY_${target})
   # Only a written fma() fuses, so that an element's bits do not depend on which loop reached it.

@@ -30,6 +30,12 @@ endforeach()
 install(TARGETS ${libraries} EXPORT gradusTargets INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
 install(FILES tools/gradus_gdb.py DESTINATION ${CMAKE_INSTALL_DATAROOTDIR}/gradus)
 install(FILES LICENSE DESTINATION ${CMAKE_INSTALL_DATAROOTDIR}/doc/gradus RENAME copyright)
+# pocketfft's licence, which opens its header, must go with a binary.
+file(READ ${GRADUS_POCKETFFT}/pocketfft_hdronly.h pocketfft LIMIT 8192)
+string(FIND "${pocketfft}" "*/" notice_end)
+string(SUBSTRING "${pocketfft}" 0 ${notice_end} notice)
+file(CONFIGURE OUTPUT copyright.pocketfft CONTENT "${notice}*/\n" @ONLY)
+install(FILES ${PROJECT_BINARY_DIR}/copyright.pocketfft DESTINATION ${CMAKE_INSTALL_DATAROOTDIR}/doc/gradus)
 
 set(package_dir ${CMAKE_INSTALL_LIBDIR}/cmake/gradus)
 install(EXPORT gradusTargets NAMESPACE gradus:: DESTINATION ${package_dir})

@@ -1,5 +1,6 @@
 // Every transform multiplies by a corner of the Fourier matrix, which is symmetric. So its gradient is the
 // one with the other sign and the two sides swapped.
+#include <gradus/kernels/cpu/simd/targets.h>
 #include <gradus/kernels/fourier.h>
 #include <gradus/ops/elementwise/arithmetic.h>
 #include <gradus/ops/internal/made.h>
@@ -20,6 +21,10 @@ struct Transform {
   int64_t length;
   int sign;
   double scale;
+  bool doubles_input = false;  // see ComplexArray::is_doubled
+  bool doubles_output = false;
+
+  Transform adjoint() const { return {op, dim, length, -sign, scale, doubles_output, doubles_input}; }
 };
 
 Signal signal_of(const std::vector<Tensor>& parts) {
@@ -31,18 +36,18 @@ Signal transformed(const Transform& t, const Signal& x, int64_t count, bool is_c
   const auto on_host = [](const Tensor& part) {
     return part.defined() ? array_of(values_of(part).to(Device::cpu())) : Array{};
   };
-  const kernels::ComplexArray in{on_host(x.real), on_host(x.imag)};
+  const kernels::ComplexArray in{on_host(x.real), on_host(x.imag), t.doubles_input};
   Shape shape = in.real.shape();
   const int64_t given = std::exchange(shape[t.dim], count);
   const auto part = [&] { return kernels::empty(shape, in.real.dtype(), Device::cpu()); };
-  const kernels::ComplexArray out{part(), is_complex ? part() : Array{}};
-  if (shape.numel() > 0) kernels::fourier({t.dim, t.length, t.sign, t.scale, in, out});
+  const kernels::ComplexArray out{part(), is_complex ? part() : Array{}, t.doubles_output};
+  if (shape.numel() > 0) kernels::cpu::current_backend().fourier({t.dim, t.length, t.sign, t.scale, in, out});
 
   std::vector parts{wrap(out.real).to(x.real.device())};
   if (is_complex) parts.push_back(wrap(out.imag).to(x.real.device()));
   return signal_of(record(t.op, std::move(parts), {x.real, x.imag}, [=](Backward& b) {
     const Signal grad = is_complex && b.has_grad(1) ? Signal(Complex(b.grad(0), b.grad(1))) : b.grad(0);
-    const Signal back = transformed({t.op, t.dim, t.length, -t.sign, t.scale}, grad, given, b.wants(1));
+    const Signal back = transformed(t.adjoint(), grad, given, b.wants(1));
     if (b.wants(0)) b.give(0, back.real);
     if (b.wants(1)) b.give(1, back.imag);
   }));
@@ -68,16 +73,8 @@ Signal along(const char* op, Kind kind, Signal x, int64_t dim, std::optional<int
   const double scale = norm == Norm::Ortho                      ? std::sqrt(share)
                        : is_inverse == (norm == Norm::Backward) ? share
                                                                 : 1;
-  if (kind == Kind::ToReal) {
-    // Each frequency stands for its negative too, unless it is its own.
-    const Tensor counts = ones(used, {x.real.dtype(), x.real.device()});
-    slice(counts, 0, 1, (length + 1) / 2).fill_(2);
-    Shape shape = detail::repeated(x.real.dim(), 1);
-    shape[dim] = used;
-    x = each(x, [&](const Tensor& part) { return part * view(counts, shape); });
-  }
-  return transformed({op, dim, length, is_inverse ? 1 : -1, scale}, x, kind == Kind::FromReal ? half : length,
-                     kind != Kind::ToReal);
+  return transformed({op, dim, length, is_inverse ? 1 : -1, scale, kind == Kind::ToReal}, x,
+                     kind == Kind::FromReal ? half : length, kind != Kind::ToReal);
 }
 
 Signal transform(const char* op, Kind kind, const Signal& given, const OptionsNd& options,

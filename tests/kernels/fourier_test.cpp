@@ -1,5 +1,7 @@
+#include <gradus/kernels/cpu/simd/targets.h>
 #include <gradus/kernels/fourier.h>
 
+#include <complex>
 #include <numbers>
 
 #include "kernels/trial.h"
@@ -16,6 +18,11 @@ void check_fourier(Trial& trial, const Shape& others, int64_t dim, int64_t lengt
   const Input imag = trial.chance(0.5) ? trial.input(real.shape, dtype) : Input{Grid(real.shape), {}};
   const int sign = trial.pick({-1, 1});
   const double scale = trial.pick({1.0, 0.3});
+  const bool doubles_input = trial.chance(0.3);
+  const bool doubles_output = !doubles_input && trial.chance(0.3);
+  const auto weight = [&](bool is_doubled, int64_t k) {
+    return is_doubled && k > 0 && 2 * k < length ? 2.0 : 1.0;
+  };
 
   std::vector<std::complex<double>> roots;
   for (int64_t j = 0; j < length; ++j)
@@ -25,8 +32,9 @@ void check_fourier(Trial& trial, const Shape& others, int64_t dim, int64_t lengt
   for_each_index(real_out.shape, [&](const Index& at) {
     std::complex<double> sum = 0;
     for (int64_t j = 0; j < given; ++j)
-      sum += std::complex(real[with(at, dim, j)], imag[with(at, dim, j)]) *
+      sum += std::complex(real[with(at, dim, j)], imag[with(at, dim, j)]) * weight(doubles_input, j) *
              roots[static_cast<size_t>(j * at[dim] % length)];
+    sum *= weight(doubles_output, at[dim]);
     real_out[at] = sum.real() * scale;
     imag_out[at] = sum.imag() * scale;
   });
@@ -34,8 +42,12 @@ void check_fourier(Trial& trial, const Shape& others, int64_t dim, int64_t lengt
   std::vector<Output> outputs{{real_out, dtype, slack}};
   if (trial.chance(0.6)) outputs.push_back({imag_out, dtype, slack});
   trial.expect(outputs, [&](Backend& /*backend*/, const Outputs& out) {
-    kernels::fourier(
-        {dim, length, sign, scale, {real.array, imag.array}, {out[0], out.size() > 1 ? out[1] : Array{}}});
+    kernels::cpu::current_backend().fourier({dim,
+                                             length,
+                                             sign,
+                                             scale,
+                                             {real.array, imag.array, doubles_input},
+                                             {out[0], out.size() > 1 ? out[1] : Array{}, doubles_output}});
   });
 }
 

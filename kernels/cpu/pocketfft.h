@@ -1,0 +1,53 @@
+// pocketfft, as a private copy for this SIMD target, which cannot clash with a program's own.
+#pragma once
+
+#include <gradus/kernels/cpu/cpu_backend.h>
+
+// Its standard headers come first, to stay outside our namespace and the target's instructions.
+#include <algorithm>
+#include <cmath>
+#include <complex>
+#include <cstddef>
+#include <cstdint>
+#include <cstdlib>
+#include <cstring>
+#include <exception>
+#include <limits>
+#include <memory>
+#include <optional>
+#include <stdexcept>
+#include <vector>
+
+// The threads are ours, and its cache of plans would put them behind one lock.
+#define POCKETFFT_NO_MULTITHREADING
+#define POCKETFFT_CACHE_SIZE 0
+
+GRADUS_SIMD_BEGIN
+
+#include <pocketfft_hdronly.h>
+
+/// Its arrays come from our cache. Each transform makes some, and malloc would get their pages anew.
+template <class T>
+requires(sizeof(T) >= sizeof(float))
+class pocketfft::detail::arr<T> {
+ public:
+  explicit arr(size_t count = 0) { resize(count); }
+
+  void resize(size_t count) {
+    size_ = count;
+    memory_.emplace(static_cast<int64_t>(count * sizeof(T) + alignof(T)));
+    data_ = reinterpret_cast<T*>(
+        hwy::RoundUpTo(reinterpret_cast<uintptr_t>(memory_->data()), alignof(T)));  // NOLINT
+  }
+
+  T& operator[](size_t index) const { return data_[index]; }
+  T* data() const { return data_; }
+  size_t size() const { return size_; }
+
+ private:
+  std::optional<Scratch<std::byte>> memory_;
+  T* data_ = nullptr;
+  size_t size_ = 0;
+};
+
+GRADUS_SIMD_END
