@@ -6,7 +6,7 @@
 #define EIGEN_MPL2_ONLY
 #define EIGEN_DONT_PARALLELIZE
 
-#include <gradus/kernels/factorise/stack.h>
+#include <gradus/kernels/factorise/blocks.h>
 
 #include <Eigen/Core>
 
@@ -29,6 +29,14 @@ template <class Source, class T>
 void store(const Source& from, Strided<T> to) {
   for (int64_t row = 0; row < from.rows(); ++row)
     for (int64_t col = 0; col < from.cols(); ++col) to(row, col) = static_cast<T>(from(row, col));
+}
+
+/// As `reflect` takes them, from Eigen's reflections, whose tails lie below the diagonal of `packed`.
+template <class T>
+void store_mirrors(const auto& packed, const auto& weights, Strided<T> to) {
+  for (int64_t row = 0; row < to.rows; ++row)
+    for (int64_t col = 0; col < to.cols; ++col)
+      to(row, col) = row < col || weights[col] == 0 ? 0 : row == col ? 1 : packed(row, col);
 }
 
 }  // namespace gradus::kernels::factorise

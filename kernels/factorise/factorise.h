@@ -1,5 +1,6 @@
 // Factorisations of stacks of matrices, [.., M, N]. They run on the host for every device, so all arrays are
-// on the CPU, in float32 or float64. Those of one call have the same leading sizes, and any strides.
+// on the CPU, in float32 or float64. Those of one call have the same leading sizes. Inputs have any
+// strides, and outputs are row-major.
 #pragma once
 
 #include <gradus/kernels/arrays.h>
@@ -7,12 +8,10 @@
 namespace gradus::kernels::factorise {
 
 /// Row i of L U is row `order[i]` of `a`. `factors` gets U, and below that L, whose diagonal is ones.
-/// `order` is int64 [.., N, 1], and `parity` [.., 1, 1] gets the sign of that permutation.
+/// `order` is int64 [.., N, 1]. `parity` [.., 1, 1] gets the sign of that permutation, or 0 if a pivot is 0.
 void lu(const Array& a, const Array& factors, const Array& order, const Array& parity);
-/// What that does for large matrices. The rows of `factors` are dense.
-void large_lu(const Array& a, const Array& factors, const Array& order, const Array& parity);
 
-/// Reads the lower triangle of `a`. If that is not positive definite, `lower` is zeros.
+/// Reads the lower triangle of `a`. If that is not positive definite, the last element of `lower` is 0.
 void cholesky(const Array& a, const Array& lower);
 
 /// Reads the lower triangle of `a`. `values` [.., N, 1] ascend, and `vectors` may be undefined.
@@ -33,10 +32,16 @@ struct Triangle {
   Triangle transposed() const { return {!is_upper, has_unit_diagonal}; }
 };
 
-/// Replaces `x` [.., N, K], whose rows are dense, with the inverse of a triangle of `a` times it.
-void substitute(const Array& a, Triangle triangle, const Array& x);
+/// Row i of the right side is row `from_rows[i]` of `b`. It is divided by each of the `triangles` of `a` in
+/// turn, and row i of the result goes to row `to_rows[i]`. The two are int64 [.., N, 1], or undefined for no
+/// change.
+struct System {
+  Array a;
+  std::span<const Triangle> triangles;
+  Array from_rows = {};
+  Array to_rows = {};
+};
 
-/// Row i of `to` is row `order[i]` of `from`, or with `inverse` the other way round.
-void permute_rows(const Array& from, const Array& order, bool inverse, const Array& to);
+void solve(const System& system, const Array& b, const Array& x);
 
 }  // namespace gradus::kernels::factorise

@@ -13,6 +13,7 @@ struct Strided {
   int64_t row_step, col_step;
 
   T& operator()(int64_t row, int64_t col = 0) const { return data[row * row_step + col * col_step]; }
+  Strided transposed() const { return {data, cols, rows, col_step, row_step}; }
 };
 
 template <class T>
@@ -40,13 +41,8 @@ class Stack {
   int64_t cols() const { return first_.cols; }
 
   Strided<T> operator[](int64_t index) const {
-    Strided<T> matrix = first_;
-    for (size_t i = 0; i < depth_; ++i) {
-      const int64_t rest = i + 1 < depth_ ? index / levels_[i].size : 0;
-      matrix.data += (index - rest * levels_[i].size) * levels_[i].step;
-      index = rest;
-    }
-    return matrix;
+    const int64_t offset = depth_ <= 1 ? index * levels_[0].step : nested_offset(index);
+    return {first_.data + offset, first_.rows, first_.cols, first_.row_step, first_.col_step};
   }
 
   /// Calls `body(begin, end)` on ranges of the matrices, where each costs about a product with itself.
@@ -55,10 +51,30 @@ class Stack {
     detail::parallel_for(count_, 16 + rows() * cols() * std::min(side, int64_t{1} << 10), body);
   }
 
+  /// Calls `body(index, first, end)` on the columns of each matrix, at most `most` at a time.
+  void share_out_columns(int64_t most, const auto& body) const {
+    const int64_t jobs = detail::ceil_div(cols(), most);
+    const int64_t cost = 16 + rows() * rows() * std::min(cols(), most);
+    detail::parallel_for(count_ * jobs, cost, [&](int64_t begin, int64_t end) {
+      for (int64_t job = begin; job < end; ++job) {
+        const int64_t index = jobs == 1 ? job : job / jobs;
+        const int64_t first = (job - index * jobs) * most;
+        body(index, first, std::min(first + most, cols()));
+      }
+    });
+  }
+
  private:
   struct Level {
     int64_t size, step;
   };
+
+  [[gnu::noinline]] int64_t nested_offset(int64_t index) const {
+    int64_t offset = 0;
+    for (size_t i = 0; i < depth_; index /= levels_[i++].size)
+      offset += index % levels_[i].size * levels_[i].step;
+    return offset;
+  }
 
   Strided<T> first_{};
   std::array<Level, Shape::kMaxDims> levels_{};  // the innermost first
@@ -74,12 +90,11 @@ void with_real_type(const Array& array, const auto& body) {
 /// Stands for a size that is not known when compiling. It is Eigen's `Dynamic`.
 inline constexpr int kAnySize = -1;
 
-/// Calls `body.operator()<T, N>()`, where N is the number of rows if that is small, so that loops unroll.
-void with_real_type_and_size(const Array& array, const auto& body) {
+/// Calls `body.operator()<T, N>()`, where N is `size` if that is tiny, so that loops unroll.
+void with_real_type_and_size(const Array& array, int64_t size, const auto& body) {
   with_real_type(array, [&]<class T>() {
-    const int64_t rows = array.size(array.dim() - 2);
     const auto is_done = [&]<int... N>(std::integer_sequence<int, N...> /*sizes*/) {
-      return ((rows == N && (body.template operator()<T, N>(), true)) || ...);
+      return ((size == N && (body.template operator()<T, N>(), true)) || ...);
     };
     if (!is_done(std::integer_sequence<int, 2, 3, 4, 5, 6>())) body.template operator()<T, kAnySize>();
   });

@@ -142,7 +142,8 @@ Tensor cholesky(const Tensor& a, const SymmetricOptions& options) {
   const Array lower = host_matrices(a, a.size(-1), a.size(-1));
   if (a.numel() > 0) {
     kernels::factorise::cholesky(on_host(a), lower);
-    detail::refuse_matrices(kOp, select(select(wrap(lower), -1, 0), -1, 0) == 0, "is not positive definite");
+    detail::refuse_matrices(kOp, select(select(wrap(lower), -1, -1), -1, -1) == 0,
+                            "is not positive definite");
   }
   return record(kOp, beside(a, lower), {a}, save_output, [](Backward& b) {
     const Tensor upper = transposed(b.output());

@@ -18,6 +18,7 @@ using detail::batch_of;
 using detail::diagonals;
 using detail::transposed;
 using detail::with_matrix;
+using kernels::factorise::System;
 using kernels::factorise::Triangle;
 
 void refuse_zero_pivots(const char* op, const Tensor& triangles) {
@@ -39,25 +40,21 @@ struct Lu {
   /// From a closure whose first inputs are the matrix, `factors` and `order`.
   explicit Lu(const Backward& b) : factors(b.input(1)), order(b.input(2)) {}
 
+  void refuse_singular(const char* op) const { detail::refuse_matrices(op, parity == 0, "is singular"); }
+
   /// The values of x in a x = b, or in aᵀ x = b. The leading sizes of the matrix broadcast to those of `b`.
   Tensor solved(const Tensor& b, bool is_transposed) const {
     const int64_t size = b.size(-2);
     const Array lu = array_of(factors).expanded(with_matrix(batch_of(b), size, size));
     const Array rows = array_of(order).expanded(with_matrix(batch_of(b), size, 1));
     const Array x = detail::host_matrices(b, size, b.size(-1));
-    constexpr Triangle kLower{false, true};
-    constexpr Triangle kUpper{true};
-    if (is_transposed) {
-      const Array turned = lu.transposed(lu.dim() - 2, lu.dim() - 1);
-      const Array shuffled = kernels::copied(array_of(b), kernels::empty_like(x));
-      kernels::factorise::substitute(turned, kUpper.transposed(), shuffled);
-      kernels::factorise::substitute(turned, kLower.transposed(), shuffled);
-      kernels::factorise::permute_rows(shuffled, rows, true, x);
-    } else {
-      kernels::factorise::permute_rows(detail::on_host(b), rows, false, x);
-      kernels::factorise::substitute(lu, kLower, x);
-      kernels::factorise::substitute(lu, kUpper, x);
-    }
+    // Transposed, the two factors change sides, and the ones are on the second's diagonal.
+    const std::array triangles{Triangle{false, !is_transposed}, Triangle{true, is_transposed}};
+    kernels::factorise::solve(
+        is_transposed
+            ? System{.a = lu.transposed(lu.dim() - 2, lu.dim() - 1), .triangles = triangles, .to_rows = rows}
+            : System{.a = lu, .triangles = triangles, .from_rows = rows},
+        detail::on_host(b), x);
     return detail::beside(b, x);
   }
 
@@ -141,7 +138,7 @@ Tensor linalg::solve(const Tensor& a, const Tensor& b, const SolveOptions& optio
   const Tensor x = solve_system(kOp, a, is_vectors ? unsqueeze(b, -1) : transposed(b, !options.left),
                                 [&](const Tensor& sides) {
                                   const Lu lu(a);
-                                  refuse_zero_pivots(kOp, lu.factors);
+                                  lu.refuse_singular(kOp);
                                   return lu_solve(kOp, a, lu, sides, !options.left);
                                 });
   return is_vectors ? squeeze(x, -1) : transposed(x, !options.left);
@@ -181,7 +178,7 @@ Tensor linalg::inv(const Tensor& a) {
   if (const detail::Precision cast; cast) return inv(cast.full(a));
   detail::check_squares(kOp, a);
   const Lu lu(a);
-  refuse_zero_pivots(kOp, lu.factors);
+  lu.refuse_singular(kOp);
   const Tensor inverse = lu.solved(expand(detail::identity_like(a, a.size(-1)), a.shape()), false);
   return record(kOp, inverse, {a}, save_output, [](Backward& b) {
     const Tensor turned = transposed(b.output());

@@ -73,8 +73,9 @@ Tensor identities_like(const Tensor& model, const Shape& shape) {
 
 Tensor substituted(const char* op, const Tensor& a, kernels::factorise::Triangle triangle, const Tensor& b) {
   const int64_t size = a.size(-1);
-  const Array x = kernels::copied(array_of(b), host_matrices(b, size, b.size(-1)));
-  kernels::factorise::substitute(on_host(a).expanded(with_matrix(batch_of(b), size, size)), triangle, x);
+  const Array x = host_matrices(b, size, b.size(-1));
+  kernels::factorise::solve({on_host(a).expanded(with_matrix(batch_of(b), size, size)), {&triangle, 1}},
+                            on_host(b), x);
   return record(op, beside(b, x), {saved(a), b}, save_output, [=](Backward& back) {
     const Tensor b_grad = substituted(op, transposed(back.input(0)), triangle.transposed(), back.grad());
     if (back.wants(0)) {

@@ -1,0 +1,90 @@
+#include <gradus/kernels/factorise/blocks.h>
+
+namespace gradus::kernels::factorise {
+namespace {
+
+constexpr int64_t kMostPlainRows = 16;
+constexpr int64_t kColumnsOfAJob = 128;
+
+template <class T>
+void substitute_plainly(Strided<T> a, Triangle triangle, Strided<T> x, int64_t first, int64_t count) {
+  const auto index = [&](int64_t turn) { return triangle.is_upper ? a.rows - 1 - turn : turn; };
+  for (int64_t turn = 0; turn < a.rows; ++turn) {
+    const int64_t row = index(turn);
+    T* __restrict const unknowns = &x(row, first);
+    for (int64_t earlier = 0; earlier < turn; ++earlier) {
+      const T factor = a(row, index(earlier));
+      const T* const known = &x(index(earlier), first);
+      for (int64_t col = 0; col < count; ++col) unknowns[col] -= factor * known[col];
+    }
+    if (triangle.has_unit_diagonal) continue;
+    const T pivot = a(row, row);
+    for (int64_t col = 0; col < count; ++col) unknowns[col] /= pivot;
+  }
+}
+
+void substitute_each(const Array& a, Triangle triangle, const Array& x) {
+  with_real_type(a, [&]<class T>() {
+    const Stack<T> triangles(a), unknowns(x);
+    unknowns.share_out_columns(kColumnsOfAJob, [&](int64_t i, int64_t first, int64_t end) {
+      if (unknowns.cols() == 1) {  // which is then known when compiling
+        substitute_plainly(triangles[i], triangle, unknowns[i], 0, 1);
+      } else {
+        substitute_plainly(triangles[i], triangle, unknowns[i], first, end - first);
+      }
+    });
+  });
+}
+
+}  // namespace
+
+Array matrices_like(const Array& model, int64_t rows, int64_t cols) {
+  Shape shape = model.shape();
+  shape[shape.size() - 2] = rows;
+  shape[shape.size() - 1] = cols;
+  return empty(shape, model.dtype(), model.device());
+}
+
+Array product(const Array& a, const Array& b) {
+  Array out = matrices_like(a, rows_of(a), cols_of(b));
+  backend(a).matmul(a, b, {}, out);
+  return out;
+}
+
+void subtract_product(const Array& a, const Array& b, const Array& x) {
+  map(Formula::Sub, {x, product(a, b)}, x);
+}
+
+void substitute(const Array& a, Triangle triangle, const Array& x) {
+  const int64_t size = rows_of(a);
+  if (size <= kMostPlainRows) return substitute_each(a, triangle, x);
+
+  const int64_t rows = a.dim() - 2;
+  const int64_t cut = middle(0, size, kMostPlainRows);
+  const auto half = [&](const Array& whole, int64_t dim, bool is_early) {
+    return is_early == triangle.is_upper ? whole.sliced(dim, cut, size - cut) : whole.sliced(dim, 0, cut);
+  };
+  const Array known = half(x, rows, true);
+  const Array rest = half(x, rows, false);
+  substitute(half(half(a, rows, true), rows + 1, true), triangle, known);
+  subtract_product(half(half(a, rows, false), rows + 1, true), known, rest);
+  substitute(half(half(a, rows, false), rows + 1, false), triangle, rest);
+}
+
+// Together the reflections are 1 - V T⁻¹ Vᵀ, where T is a triangle of Vᵀ V with half its diagonal: Joffrain
+// and others (2006).
+void reflect(const Array& mirrors, bool is_last_first, const Array& x) {
+  const Array overlaps = product(transposed(mirrors), mirrors);
+  with_real_type(x, [&]<class T>() {
+    const Stack<T> triangles(overlaps);
+    for (int64_t i = 0; i < triangles.count(); ++i) {
+      const Strided<T> triangle = triangles[i];
+      for (int64_t k = 0; k < triangle.rows; ++k) triangle(k, k) = std::max(triangle(k, k), T{1}) / 2;
+    }
+  });
+  const Array depths = product(transposed(mirrors), x);
+  substitute(overlaps, {is_last_first}, depths);
+  subtract_product(mirrors, depths, x);
+}
+
+}  // namespace gradus::kernels::factorise
