@@ -33,6 +33,9 @@ target_include_directories(gradus SYSTEM PRIVATE ${GRADUS_STB} ${GRADUS_DLPACK})
 file(GLOB factorisations kernels/factorise/*.cpp)
 # Without optimisation, GCC cannot compile Eigen after fmt, which the precompiled header has.
 set_source_files_properties(${factorisations} PROPERTIES COMPILE_OPTIONS "-isystem;${GRADUS_EIGEN}" SKIP_PRECOMPILE_HEADERS ON)
+# Vectors that the compiler makes of a tiny matrix would wait for the single elements just stored in it.
+set_property(SOURCE kernels/factorise/cholesky.cpp kernels/factorise/eigh.cpp kernels/factorise/lu.cpp
+             kernels/factorise/qr.cpp APPEND PROPERTY COMPILE_OPTIONS -fno-tree-vectorize -fno-tree-slp-vectorize)
 target_link_libraries(gradus PRIVATE fmt::fmt hwy::hwy Threads::Threads ${gradus_format_libraries}
                                      $<BUILD_INTERFACE:nlohmann_json::nlohmann_json>)
 gradus_precompile(gradus <chrono> <filesystem> <mutex> <set> <gradus/autograd/record.h>

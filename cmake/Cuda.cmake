@@ -35,6 +35,8 @@ add_library(gradus_cuda_device OBJECT ${gradus_cuda_kernels})
 target_include_directories(gradus_cuda_device PRIVATE ${gradus_include_dir})
 # CMake before 3.25.2 knows no CUDA_STANDARD 20.
 target_compile_options(gradus_cuda_device PRIVATE -std=c++20 --expt-relaxed-constexpr -Xcompiler=-Wall,-Wextra)
+# Otherwise the GPU's code would be a fifth of the install. The driver unpacks what it loads.
+target_compile_options(gradus_cuda_device PRIVATE -Xfatbin=-compress-all)
 if(GRADUS_WERROR)
   # A kernel that spills registers then fails the build too.
   target_compile_options(gradus_cuda_device PRIVATE --Werror=all-warnings -Xptxas=--warn-on-spills)

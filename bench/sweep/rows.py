@@ -211,8 +211,8 @@ def factorisations() -> list[Row]:
     ]
     found = []
     for shape, dtypes, target in (
-        ((5000, 3, 3), REALS, 0.9),
-        ((2000, 6, 6), "float32", 0.9),
+        ((5000, 3, 3), REALS, 3),
+        ((2000, 6, 6), "float32", 3),
         ((256, 256), "float64", 0.5),
     ):
         given = {"a": dominant(shape), "c_l": dominant(shape), "b": Input((*shape[:-1], 1))}

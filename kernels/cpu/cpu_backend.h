@@ -80,6 +80,7 @@ class CpuBackend final : public StagedBackend {
   void joint_norm(double p, std::span<const Array> arrays, const Array& out) override;
 
   void fourier(const Fourier& transform) override;
+  bool try_tiny_systems(const factorise::System& system, const Array& b, const Array& x) override;
 
   StageRef copy_stage(const Array& from, const Array& to) override;
   StageRef fill_stage(const Scalar& value, const Array& out) override;

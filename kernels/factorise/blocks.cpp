@@ -26,11 +26,19 @@ void substitute_plainly(Strided<T> a, Triangle triangle, Strided<T> x, int64_t f
 void substitute_each(const Array& a, Triangle triangle, const Array& x) {
   with_real_type(a, [&]<class T>() {
     const Stack<T> triangles(a), unknowns(x);
-    unknowns.share_out_columns(kColumnsOfAJob, [&](int64_t i, int64_t first, int64_t end) {
-      if (unknowns.cols() == 1) {  // which is then known when compiling
-        substitute_plainly(triangles[i], triangle, unknowns[i], 0, 1);
-      } else {
-        substitute_plainly(triangles[i], triangle, unknowns[i], first, end - first);
+    const int64_t cols = unknowns.cols();
+    const int64_t jobs = detail::ceil_div(cols, kColumnsOfAJob);
+    const int64_t cost = 16 + triangles.rows() * triangles.rows() * std::min(cols, kColumnsOfAJob);
+    detail::parallel_for(triangles.count() * jobs, cost, [&](int64_t begin, int64_t end) {
+      for (int64_t job = begin; job < end; ++job) {
+        const int64_t i = jobs == 1 ? job : job / jobs;
+        const int64_t first = (job - i * jobs) * kColumnsOfAJob;
+        if (cols == 1) {  // which is then known when compiling
+          substitute_plainly(triangles[i], triangle, unknowns[i], 0, 1);
+        } else {
+          substitute_plainly(triangles[i], triangle, unknowns[i], first,
+                             std::min(kColumnsOfAJob, cols - first));
+        }
       }
     });
   });

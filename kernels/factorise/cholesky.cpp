@@ -7,17 +7,17 @@ namespace {
 
 constexpr int64_t kRowsOfABlock = 64;
 
+// LLT itself would also take the norm, and compile products of its own.
 void factorise_block(const Array& a, const Array& lower) {
   with_real_type_and_size(a, rows_of(a), [&]<class T, int N>() {
     const Stack<T> given(a), factors(lower);
     given.share_out([&](int64_t begin, int64_t end) {
       Matrix<T, N> matrix;
-      Eigen::LLT<Matrix<T, N>> solver(given.rows());
       for (int64_t i = begin; i < end; ++i) {
         load(given[i], matrix);
-        solver.compute(matrix);
-        if (solver.info() == Eigen::Success && !solver.matrixLLT().diagonal().hasNaN()) {
-          matrix = solver.matrixL();
+        const bool has_failed = Eigen::internal::llt_inplace<T, Eigen::Lower>::unblocked(matrix) >= 0;
+        if (!has_failed && !matrix.diagonal().hasNaN()) {
+          matrix.template triangularView<Eigen::StrictlyUpper>().setZero();
         } else {
           matrix.setZero();
         }

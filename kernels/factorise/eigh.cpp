@@ -10,12 +10,12 @@ namespace {
 constexpr int64_t kLeastToCut = 64;
 constexpr int64_t kRowsOfABlock = 16;
 
-template <class T>
+template <class T, int N>
 void decompose_whole(const Array& a, const Array& values, const Array& vectors) {
   const Stack<T> given(a), spectra(values), bases(vectors);
   given.share_out([&](int64_t begin, int64_t end) {
-    Matrix<T> matrix;
-    Eigen::SelfAdjointEigenSolver<Matrix<T>> solver(given.rows());
+    Matrix<T, N> matrix;
+    Eigen::SelfAdjointEigenSolver<Matrix<T, N>> solver(given.rows());
     for (int64_t i = begin; i < end; ++i) {
       load(given[i], matrix);
       solver.compute(matrix, vectors.defined() ? Eigen::ComputeEigenvectors : Eigen::EigenvaluesOnly);
@@ -92,8 +92,8 @@ void decompose_large(Strided<T> given, Strided<T> spectrum, Strided<T> basis) {
 
 void eigh(const Array& a, const Array& values, const Array& vectors) {
   const fuse::Unqueued at_once;
-  with_real_type(a, [&]<class T>() {
-    if (rows_of(a) < kLeastToCut) return decompose_whole<T>(a, values, vectors);
+  with_real_type_and_size(a, rows_of(a), [&]<class T, int N>() {
+    if (rows_of(a) < kLeastToCut) return decompose_whole<T, N>(a, values, vectors);
     const Stack<T> given(a), spectra(values), bases(vectors);
     given.share_out([&](int64_t begin, int64_t end) {
       for (int64_t i = begin; i < end; ++i) decompose_large(given[i], spectra[i], bases[i]);

@@ -32,14 +32,13 @@ struct Triangle {
   Triangle transposed() const { return {!is_upper, has_unit_diagonal}; }
 };
 
-/// Row i of the right side is row `from_rows[i]` of `b`. It is divided by each of the `triangles` of `a` in
-/// turn, and row i of the result goes to row `to_rows[i]`. The two are int64 [.., N, 1], or undefined for no
-/// change.
+/// A right side is divided by each of the `triangles` of `a` in turn. With an `order`, as `lu` gives it, its
+/// row i is row `order[i]` of `b`, or else row i of the result goes to row `order[i]` of `x`.
 struct System {
   Array a;
   std::span<const Triangle> triangles;
-  Array from_rows = {};
-  Array to_rows = {};
+  Array order = {};
+  bool orders_result = false;
 };
 
 void solve(const System& system, const Array& b, const Array& x);

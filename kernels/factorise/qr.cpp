@@ -70,14 +70,13 @@ void factorise_block(const Array& a, const Array& mirrors) {
   const Stack<T> given(a), found(mirrors);
   given.share_out([&](int64_t begin, int64_t end) {
     Matrix<T> matrix;
-    Eigen::Vector<T, kAnySize> units;
-    Eigen::HouseholderQR<Matrix<T>> solver(given.rows(), given.cols());
+    Eigen::Vector<T, kAnySize> units, weights(found.cols()), workspace(given.cols());
     for (int64_t i = begin; i < end; ++i) {
       load(given[i], matrix);
       divide_by_units(matrix, units);
-      solver.compute(matrix);
-      store_triangle(solver.matrixQR(), units, given[i]);
-      store_mirrors(solver.matrixQR(), solver.hCoeffs(), found[i]);
+      Eigen::internal::householder_qr_inplace_unblocked(matrix, weights, workspace.data());
+      store_triangle(matrix, units, given[i]);
+      store_mirrors(matrix, weights, found[i]);
     }
   });
 }

@@ -51,19 +51,6 @@ class Stack {
     detail::parallel_for(count_, 16 + rows() * cols() * std::min(side, int64_t{1} << 10), body);
   }
 
-  /// Calls `body(index, first, end)` on the columns of each matrix, at most `most` at a time.
-  void share_out_columns(int64_t most, const auto& body) const {
-    const int64_t jobs = detail::ceil_div(cols(), most);
-    const int64_t cost = 16 + rows() * rows() * std::min(cols(), most);
-    detail::parallel_for(count_ * jobs, cost, [&](int64_t begin, int64_t end) {
-      for (int64_t job = begin; job < end; ++job) {
-        const int64_t index = jobs == 1 ? job : job / jobs;
-        const int64_t first = (job - index * jobs) * most;
-        body(index, first, std::min(first + most, cols()));
-      }
-    });
-  }
-
  private:
   struct Level {
     int64_t size, step;

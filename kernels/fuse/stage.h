@@ -40,12 +40,17 @@ class Stage : public detail::RefCounted {
 using StageRef = detail::Ref<Stage>;
 
 struct Fourier;
+namespace factorise {
+struct System;
+}
 
 /// What only the CPU does.
 class StagedBackend : public Backend {
  public:
   /// See kernels/fourier.h. Other devices come here for it.
   virtual void fourier(const Fourier& transform) = 0;
+  /// `factorise::solve`, if the systems are small and several.
+  virtual bool try_tiny_systems(const factorise::System& system, const Array& b, const Array& x) = 0;
 
   // Each of the others gives the Stage of the kernel of its name, for arrays that are not empty. The first
   // three always have one. The rest may give none, and may keep references to their arguments.

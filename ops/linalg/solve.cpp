@@ -18,7 +18,6 @@ using detail::batch_of;
 using detail::diagonals;
 using detail::transposed;
 using detail::with_matrix;
-using kernels::factorise::System;
 using kernels::factorise::Triangle;
 
 void refuse_zero_pivots(const char* op, const Tensor& triangles) {
@@ -50,11 +49,8 @@ struct Lu {
     const Array x = detail::host_matrices(b, size, b.size(-1));
     // Transposed, the two factors change sides, and the ones are on the second's diagonal.
     const std::array triangles{Triangle{false, !is_transposed}, Triangle{true, is_transposed}};
-    kernels::factorise::solve(
-        is_transposed
-            ? System{.a = lu.transposed(lu.dim() - 2, lu.dim() - 1), .triangles = triangles, .to_rows = rows}
-            : System{.a = lu, .triangles = triangles, .from_rows = rows},
-        detail::on_host(b), x);
+    const Array turned = is_transposed ? lu.transposed(lu.dim() - 2, lu.dim() - 1) : lu;
+    kernels::factorise::solve({turned, triangles, rows, is_transposed}, detail::on_host(b), x);
     return detail::beside(b, x);
   }
 

@@ -1,6 +1,8 @@
 // Properties of the solvers and factorisations, on seeded matrices of many sizes.
 #include <gradus/autograd/fuse.h>
 
+#include <numbers>
+
 #include "support/tensors.h"
 
 namespace gradus::testing {
@@ -46,10 +48,10 @@ void check_svd(const Tensor& a, double tolerance) {
 TEST_CASE("a matrix times its solution is the right side") {
   for_each_size([](int64_t size, DType dtype, double tolerance) {
     // Its rows are shuffled, so that it needs pivots.
-    const Tensor a = definite(randn({3, size, size}, here(dtype)));
+    const Tensor a = definite(randn({5, size, size}, here(dtype)));
     const Tensor shuffled = index_select(a, 1, randperm(size, here()));
     for (const int64_t columns : {1, 3, 130}) {
-      const Tensor b = randn({3, size, columns}, here(dtype));
+      const Tensor b = randn({5, size, columns}, here(dtype));
       CHECK(is_close(matmul(shuffled, linalg::solve(shuffled, b)), b, tolerance));
       CHECK(is_close(matmul(linalg::solve(shuffled, turned(b), {.left = false}), shuffled), turned(b),
                      tolerance));
@@ -84,6 +86,79 @@ TEST_CASE("factors multiply back to their matrix") {
     const Tensor turn = linalg::matrix_exp(tall.slice(1, 3) - turned(tall.slice(1, 3)));
     CHECK(has_orthonormal_columns(turn, tolerance));
   });
+}
+
+TEST_CASE("a small system has the same solution alone as in a batch, of any layout") {
+  for (int64_t size = 1; size <= 13; ++size) {
+    for (const DType dtype : {Float32, Float64}) {
+      const Tensor a = randn({37, size, size}, here(dtype));
+      const Tensor gaps = randn({size, 37, 2 * size}, here(dtype)).slice(2, 0, size).transpose(0, 1);
+      for (const Tensor& b : {turned(a), gaps, gaps[0]}) {
+        for (const bool left : {true, false}) {
+          const Tensor all = linalg::solve(a, b.expand(a.shape()), {.left = left});
+          for (const int64_t i : {0, 20, 36})
+            CHECK(is_identical(all[i], linalg::solve(a[i], b.expand(a.shape())[i], {.left = left})));
+        }
+      }
+    }
+  }
+}
+
+TEST_CASE("qr takes every tiny shape, and columns that depend on others") {
+  for (const int64_t rows : {1, 2, 3, 4, 5, 6, 7, 40, 150}) {
+    for (const int64_t cols : {1, 2, 3, 4, 5, 6, 7, 40, 150}) {
+      const Tensor a = randn({3, rows, cols}, here(Float64));
+      a[{1, Range{}, cols / 2}] = 0;
+      a[2] = a[{2, 0}].clone();
+      for (const linalg::QrMode mode : {linalg::QrMode::Reduced, linalg::QrMode::Complete}) {
+        const auto [q, r] = linalg::qr(a, {.mode = mode});
+        CHECK(is_close(matmul(q, r), a, 1e-11));
+        CHECK(has_orthonormal_columns(q, 1e-11));
+        CHECK(is_identical(r, triu(r)));
+      }
+    }
+  }
+}
+
+TEST_CASE("large symmetric matrices may have eigenvalues that are equal, or nearly" *
+          doctest::test_suite("heavy")) {
+  manual_seed(5);
+  const int64_t size = 130;
+  const Tensor i = arange(size, here(Float64));
+  const Tensor steps = i.unsqueeze(1) - i;
+  const Tensor turn = linalg::qr(randn({size, size}, here(Float64))).Q;
+  const auto band = [&](const Tensor& along, const Tensor& below) {
+    const Tensor lower = (steps == 1) * below;
+    return (steps == 0) * along + lower + turned(lower);
+  };
+  const auto with_values = [&](const Tensor& values) { return matmul(turn * values, turned(turn)); };
+  const Tensor one = ones_like(i);
+  const Tensor matrices = stack(
+      {band(2 * one, -one), band(abs(i - 65), one), band(abs(i % 21 - 10), where(i % 21 == 20, 1e-8, one)),
+       band(one, one * 1e-14), band(i, one * 0), 0 * steps, 0 * steps + 1, exp(-square(steps) / 400),
+       with_values(pow(0.7, i)), with_values(1 + i * 1e-15), with_values(floor(i / 20) + i * 1e-13)});
+  for (const auto& [dtype, tolerance] : {std::pair{Float32, 2e-4}, {Float64, 1e-12}}) {
+    const Tensor a = matrices.to(dtype);
+    const auto [values, vectors] = linalg::eigh(a);
+    CHECK(is_close(matmul(vectors * values.unsqueeze(-2), turned(vectors)), a, tolerance));
+    CHECK(has_orthonormal_columns(vectors, tolerance));
+    CHECK(is_identical(linalg::eigvalsh(a), sort(values).values));
+    CHECK(is_close(values[0], 2 - 2 * cos((i + 1) * std::numbers::pi / (size + 1)).to(dtype), tolerance));
+    check_svd(a, tolerance);
+  }
+}
+
+TEST_CASE("a large matrix is read in one triangle, and refused wherever it is not definite") {
+  const Tensor a = definite(randn({2, 140, 140}, here(Float64)));
+  const Tensor lower = where(tril(ones_like(a)) > 0, a, kNan);
+  CHECK(is_identical(linalg::cholesky(lower), linalg::cholesky(a)));
+  CHECK(is_identical(linalg::eigvalsh(lower), linalg::eigvalsh(a)));
+  for (const int64_t place : {0, 63, 100, 139}) {
+    for (const Tensor& bad : {a.clone(), identities(a).clone()}) {
+      bad[{1, place, place}] = -1;
+      CHECK_ERROR(linalg::cholesky(bad), "the matrix at [1] of the batch [2] is not positive definite");
+    }
+  }
 }
 
 TEST_CASE("the singular values may be equal, or zero") {
@@ -164,8 +239,9 @@ TEST_CASE("a singular matrix in a batch has its determinant's gradient, and leav
 }
 
 TEST_CASE("huge and tiny matrices factorise as others do") {
-  const Tensor a = definite(randn({7, 7}, here()));
-  for (const double unit : {0x1p-100, 0x1p100}) {
+  for (const auto& [size, unit] :
+       {std::pair{4, 0x1p-100}, {4, 0x1p100}, {7, 0x1p-100}, {7, 0x1p100}, {70, 0x1p-100}, {70, 0x1p100}}) {
+    const Tensor a = definite(randn({size, size}, here()));
     CHECK(is_close(linalg::qr(a * unit).R / unit, linalg::qr(a).R));
     CHECK(is_close(linalg::svdvals(a * unit) / unit, linalg::svdvals(a)));
     CHECK(is_close(linalg::eigvalsh(a * unit) / unit, linalg::eigvalsh(a)));

@@ -1,4 +1,5 @@
 #include <gradus/kernels/cpu/bands.h>
+#include <gradus/kernels/cpu/gemm/matrix_lines.h>
 #include <gradus/kernels/cpu/gemm/tiny_products.h>
 
 GRADUS_SIMD_BEGIN
@@ -7,33 +8,9 @@ namespace {
 constexpr int64_t kMostElements = 160;
 constexpr int64_t kFewestProducts = 16;
 
-// A stack of matrices with each one as a line, in the order of its memory if that has no gaps.
-struct Lines {
-  explicit Lines(const Array& x) {
-    const int64_t rows = x.dim() - 2;
-    Shape shape = x.shape();
-    shape[rows] *= shape.back();
-    shape.erase(rows + 1);
-    if (const std::optional<Array> by_rows = x.reshaped(shape)) {
-      values = *by_rows, row_step = x.size(rows + 1);
-    } else if (const std::optional<Array> by_columns = x.transposed(rows, rows + 1).reshaped(shape)) {
-      values = *by_columns, col_step = x.size(rows);
-    }
-  }
-
-  Array values;  // undefined if there are gaps
-  int64_t row_step = 1;
-  int64_t col_step = 1;
-};
-
-Lines dense_lines(const Array& x) {
-  Lines lines(x);
-  return lines.values.defined() ? lines : Lines(contiguous(x, x.dtype()));
-}
-
 template <class T>
-void multiply_side_by_side(const Bands& bands, const Lines& a, const Lines& b, const Lines& c,
-                           const Shape& sizes) {
+void multiply_side_by_side(const Bands& bands, const MatrixLines& a, const MatrixLines& b,
+                           const MatrixLines& c, const Shape& sizes) {
   bands.for_each(1 + sizes[2] / 2, [&] {
     return [&, products = BandBuffer<T>(bands, 0), lefts = BandBuffer<T>(bands, 1),
             rights = BandBuffer<T>(bands, 2)](const Bands::Band& band) {
@@ -69,9 +46,9 @@ bool try_tiny_products(const Array& a, const Array& b, const Array& out) {
   if (std::max({sizes[0] * sizes[1], sizes[0] * sizes[2], sizes[1] * sizes[2]}) > kMostElements ||
       out.numel() < kFewestProducts * sizes[0] * sizes[1])
     return false;
-  const Lines left = dense_lines(a);
-  const Lines right = dense_lines(b);
-  const Lines result(out);
+  const MatrixLines left = dense_lines(a);
+  const MatrixLines right = dense_lines(b);
+  const MatrixLines result(out);
   if (!result.values.defined()) return false;
   const Bands bands({&result.values, &left.values, &right.values}, last - 1, INT64_MAX);
   if (!bands.is_side_by_side()) return false;

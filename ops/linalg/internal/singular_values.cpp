@@ -2,6 +2,9 @@
 #include <gradus/ops/linalg/internal/singular_values.h>
 #include <gradus/ops/ops.h>
 
+#include <cfloat>
+#include <cmath>
+
 namespace gradus::detail {
 namespace {
 
@@ -23,6 +26,15 @@ linalg::SvdFactors by_rotations(const Tensor& a, SingularVectors vectors) {
   return {basis(u), wrap(values.selected(values.dim() - 1, 0)), basis(vh)};
 }
 
+// What lies far below the rounding of a result is not worth rotating away. The first element is the largest.
+Tensor without_noise(const Tensor& triangles, DType result) {
+  if (result == triangles.dtype()) return triangles;
+  const Tensor sizes = abs(triangles);
+  const double share = FLT_EPSILON / std::sqrt(static_cast<double>(triangles.size(-1)));
+  const Tensor least = slice(slice(sizes, -2, 0, 1), -1, 0, 1) * share;
+  return with_diagonal(where(sizes > least, triangles, 0), diagonals(triangles));
+}
+
 // The eigenvectors of aᵀ a are nearly the right singular vectors, but lose the small values. They leave a
 // triangle that is nearly diagonal, and so needs few rotations.
 linalg::SvdFactors from_a_guess(const Tensor& tall, SingularVectors vectors) {
@@ -34,7 +46,7 @@ linalg::SvdFactors from_a_guess(const Tensor& tall, SingularVectors vectors) {
                     : vectors == Full ? linalg::QrMode::Complete
                                       : linalg::QrMode::Reduced;
   const auto [q, r] = linalg::qr(matmul(a, guess), {.mode = mode});
-  const auto [u, shares, vh] = by_rotations(slice(r, -2, 0, count), vectors);
+  const auto [u, shares, vh] = by_rotations(without_noise(slice(r, -2, 0, count), tall.dtype()), vectors);
   const Tensor values = (shares * squeeze(largest, -1)).to(tall.dtype());
   if (vectors == None) return {u, values, vh};
   return {cat({matmul(slice(q, -1, 0, count), u), slice(q, -1, count)}, -1).to(tall.dtype()), values,
