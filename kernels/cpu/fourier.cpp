@@ -99,12 +99,10 @@ class Workspace {
   void to_real(int64_t bundle, const pocket::pocketfft_r<T>& plan) {
     read_complex(bundle, length_ / 2 + 1);
     for (int64_t k = length_ / 2 + 1; k < given_; ++k) points_[length_ - k] += pocket::conj(points_[k]);
-    const auto scale = static_cast<T>(f_.scale);
     for (int64_t k = 1; 2 * k < length_; ++k)
-      points_[k].Set(points_[k].r * (scale / 2), points_[k].i * (scale / 2 * static_cast<T>(f_.sign)));
-    if (length_ % 2 == 0) points_[length_ / 2].r *= scale;
-    reals_[0] = points_[0].r * scale;
-    plan.exec(reals_, 1, false);
+      points_[k].Set(points_[k].r / 2, points_[k].i * (static_cast<T>(f_.sign) / 2));
+    reals_[0] = points_[0].r;
+    plan.exec(reals_, static_cast<T>(f_.scale), false);
     if (f_.out.is_doubled) double_mirrored(reals_, wanted_);
     bundles_.move(bundle, Bundles::kRealOut, reals_, 1);
   }

@@ -27,9 +27,9 @@ GRADUS_SIMD_BEGIN
 #include <pocketfft_hdronly.h>
 
 /// Its arrays come from our cache. Each transform makes some, and malloc would get their pages anew.
+/// Those of bytes are left, since the header has already used them.
 template <class T>
-requires(sizeof(T) >= sizeof(float))
-class pocketfft::detail::arr<T> {
+requires(sizeof(T) >= sizeof(float)) class pocketfft::detail::arr<T> {
  public:
   explicit arr(size_t count = 0) { resize(count); }
 

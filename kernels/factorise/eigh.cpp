@@ -10,32 +10,19 @@ namespace {
 constexpr int64_t kLeastToCut = 64;
 constexpr int64_t kRowsOfABlock = 16;
 
-template <class T, int N>
-void decompose_whole(const Array& a, const Array& values, const Array& vectors) {
-  const Stack<T> given(a), spectra(values), bases(vectors);
-  given.share_out([&](int64_t begin, int64_t end) {
-    Matrix<T, N> matrix;
-    Eigen::SelfAdjointEigenSolver<Matrix<T, N>> solver(given.rows());
-    for (int64_t i = begin; i < end; ++i) {
-      load(given[i], matrix);
-      solver.compute(matrix, vectors.defined() ? Eigen::ComputeEigenvectors : Eigen::EigenvaluesOnly);
-      store(solver.eigenvalues(), spectra[i]);
-      if (solver.info() != Eigen::Success) spectra[i](0) = std::numeric_limits<T>::quiet_NaN();
-      if (vectors.defined()) store(solver.eigenvectors(), bases[i]);
-    }
-  });
-}
-
 // Replaces the diagonal of a tridiagonal matrix with its eigenvalues, in no order, and the zeros of `vectors`
 // with a row for each. Returns whether that converged.
 template <class T>
-bool decompose_band(std::span<double> diagonal, const T* beside, const Array& vectors) {
+bool decompose_band(std::span<double> diagonal, const double* beside, const Array& vectors) {
   const int64_t size = rows_of(vectors);
   if (size <= kRowsOfABlock) {
     Eigen::Map<Eigen::VectorXd> values(diagonal.data(), size);
-    Eigen::SelfAdjointEigenSolver<Matrix<T>> solver;
-    solver.computeFromTridiagonal(values.cast<T>(), Eigen::Vector<T, kAnySize>::Map(beside, size - 1));
-    values = solver.eigenvalues().template cast<double>();
+    Eigen::SelfAdjointEigenSolver<Matrix<double>> solver;
+    // Eigen takes the eigenvalues to be at most 1, or else asks for more digits than they have.
+    const auto links = Eigen::VectorXd::Map(beside, size - 1);
+    const double unit = std::max(values.lpNorm<Eigen::Infinity>() + 2 * links.lpNorm<Eigen::Infinity>(), 1.0);
+    solver.computeFromTridiagonal(values / unit, links / unit);
+    values = solver.eigenvalues() * unit;
     store(solver.eigenvectors(), Stack<T>(vectors)[0].transposed());
     return solver.info() == Eigen::Success;
   }
@@ -45,14 +32,14 @@ bool decompose_band(std::span<double> diagonal, const T* beside, const Array& ve
   const std::span late = diagonal.subspan(early.size());
   early.back() -= std::abs(link);
   late.front() -= std::abs(link);
-  return decompose_band(early, beside, block(vectors, 0, cut, 0, cut)) &&
-         decompose_band(late, beside + cut, block(vectors, cut, size, cut, size)) &&
+  return decompose_band<T>(early, beside, block(vectors, 0, cut, 0, cut)) &&
+         decompose_band<T>(late, beside + cut, block(vectors, cut, size, cut, size)) &&
          join_halves(diagonal, cut, link, vectors);
 }
 
 // `basis` may have no data.
 template <class T>
-void decompose_large(Strided<T> given, Strided<T> spectrum, Strided<T> basis) {
+void decompose_in_blocks(Strided<T> given, Strided<T> spectrum, Strided<T> basis) {
   const int64_t size = given.rows;
   const auto square = [&] { return empty({size, size}, detail::dtype_of<T>(), Device::cpu()); };
   Matrix<T> matrix;
@@ -62,9 +49,12 @@ void decompose_large(Strided<T> given, Strided<T> spectrum, Strided<T> basis) {
   const Eigen::Tridiagonalization<Matrix<T>> band(matrix / unit);
 
   Eigen::VectorXd values = band.diagonal().template cast<double>();
-  const Eigen::Vector<T, kAnySize> beside = band.subDiagonal();
+  Eigen::VectorXd beside = band.subDiagonal().template cast<double>();
+  // Eigen would go on at links far below the rounding, until its steps underflow and it stalls.
+  for (double& link : beside)
+    if (std::abs(link) < std::numeric_limits<T>::epsilon() / 2) link = 0;
   const Array rows = filled(square(), 0);
-  if (!decompose_band({values.data(), static_cast<size_t>(size)}, beside.data(), rows)) {
+  if (!decompose_band<T>({values.data(), static_cast<size_t>(size)}, beside.data(), rows)) {
     spectrum(0) = std::numeric_limits<T>::quiet_NaN();
     return;
   }
@@ -88,15 +78,30 @@ void decompose_large(Strided<T> given, Strided<T> spectrum, Strided<T> basis) {
     for (int64_t k = 0; k < size; ++k) basis(row, k) = unsorted(row, order.data()[k]);
 }
 
+// Eigen alone stalls on a few matrices, for the two reasons above.
+template <class T, int N>
+bool try_decomposing_whole(Strided<T> given, Strided<T> spectrum, Strided<T> basis, Matrix<T, N>& matrix,
+                           Eigen::SelfAdjointEigenSolver<Matrix<T, N>>& solver) {
+  load(given, matrix);
+  solver.compute(matrix, basis.data != nullptr ? Eigen::ComputeEigenvectors : Eigen::EigenvaluesOnly);
+  store(solver.eigenvalues(), spectrum);
+  if (basis.data != nullptr) store(solver.eigenvectors(), basis);
+  return solver.info() == Eigen::Success;
+}
+
 }  // namespace
 
 void eigh(const Array& a, const Array& values, const Array& vectors) {
   const fuse::Unqueued at_once;
   with_real_type_and_size(a, rows_of(a), [&]<class T, int N>() {
-    if (rows_of(a) < kLeastToCut) return decompose_whole<T, N>(a, values, vectors);
     const Stack<T> given(a), spectra(values), bases(vectors);
     given.share_out([&](int64_t begin, int64_t end) {
-      for (int64_t i = begin; i < end; ++i) decompose_large(given[i], spectra[i], bases[i]);
+      Matrix<T, N> matrix;
+      Eigen::SelfAdjointEigenSolver<Matrix<T, N>> solver;
+      for (int64_t i = begin; i < end; ++i)
+        if (given.rows() >= kLeastToCut ||
+            !try_decomposing_whole(given[i], spectra[i], bases[i], matrix, solver))
+          decompose_in_blocks(given[i], spectra[i], bases[i]);
     });
   });
 }

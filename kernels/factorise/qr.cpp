@@ -13,7 +13,7 @@ void divide_by_units(Matrix<T, N>& matrix, Eigen::Vector<T, N>& units) {
   units.resize(matrix.cols());
   for (int64_t col = 0; col < matrix.cols(); ++col) {
     const T largest = matrix.col(col).cwiseAbs().maxCoeff();
-    units[col] = std::isnormal(largest) ? largest : 1;
+    units[col] = largest > 0 && std::isfinite(largest) ? largest : 1;
     matrix.col(col) /= units[col];
   }
 }

@@ -10,6 +10,7 @@
 #include <gradus/ops/reduce/reduce.h>
 
 #include <cfloat>
+#include <cmath>
 
 namespace gradus::linalg {
 namespace {
@@ -28,34 +29,40 @@ Tensor pinv_gradient(const Tensor& a, const Tensor& inverse, const Tensor& grad)
          matmul(turned, matmul(inverse, beyond_rows) - matmul(grad, turned));
 }
 
-struct Inverted {
-  Tensor inverse;
-  Tensor values;
+// The singular factors of a matrix, outside the graph.
+struct Truncated {
+  Truncated(const char* op, const Tensor& a, const PinvOptions& options) {
+    detail::check_matrices(op, a);
+    const double epsilon = a.dtype() == DType::Float32 ? FLT_EPSILON : DBL_EPSILON;
+    const auto longer = static_cast<double>(std::max(a.size(-2), a.size(-1)));
+    const double rtol = options.rtol.value_or(options.atol > 0 ? 0 : epsilon * longer);
+    GRADUS_CHECK(options.atol >= 0 && rtol >= 0, "{}: the tolerances {} and {} must not be negative", op,
+                 options.atol, rtol);
+    factors = svd(values_of(a), {.full_matrices = false});
+    counts = factors.S > clamp_min(slice(factors.S, -1, 0, 1) * rtol, options.atol);
+  }
+
+  // The pseudoinverse times U times `x`.
+  Tensor divided(const Tensor& x) const {
+    return matmul(transposed(factors.Vh), x / detail::as_column(where(counts, factors.S, INFINITY)));
+  }
+
+  Tensor inverse(const char* op, const Tensor& a) const {
+    return record(op, divided(transposed(factors.U)), {saved(a)}, save_output,
+                  [](Backward& b) { b.give(0, pinv_gradient(b.input(0), b.output(), b.grad())); });
+  }
+
+  SvdFactors factors;
   Tensor counts;  ///< for each value, whether it is over the tolerance
 };
-
-Inverted inverted(const char* op, const Tensor& a, const PinvOptions& options) {
-  detail::check_matrices(op, a);
-  const double epsilon = a.dtype() == DType::Float32 ? FLT_EPSILON : DBL_EPSILON;
-  const auto longer = static_cast<double>(std::max(a.size(-2), a.size(-1)));
-  const double rtol = options.rtol.value_or(options.atol > 0 ? 0 : epsilon * longer);
-  GRADUS_CHECK(options.atol >= 0 && rtol >= 0, "{}: the tolerances {} and {} must not be negative", op,
-               options.atol, rtol);
-  const auto [u, values, vh] = svd(values_of(a), {.full_matrices = false});
-  const Tensor counts = values > clamp_min(slice(values, -1, 0, 1) * rtol, options.atol);
-  const Tensor inverse =
-      matmul(transposed(vh) * unsqueeze(where(counts, 1 / where(counts, values, 1), 0), -2), transposed(u));
-  return {record(op, inverse, {saved(a)}, save_output,
-                 [](Backward& b) { b.give(0, pinv_gradient(b.input(0), b.output(), b.grad())); }),
-          values, counts};
-}
 
 }  // namespace
 
 Tensor pinv(const Tensor& a, const PinvOptions& options) {
   const OpScope scope("linalg::pinv");
   const detail::Precision cast;
-  return inverted("linalg::pinv", cast.full(a), options).inverse;
+  const Tensor matrices = cast.full(a);
+  return Truncated("linalg::pinv", matrices, options).inverse("linalg::pinv", matrices);
 }
 
 LeastSquares lstsq(const Tensor& a, const Tensor& b, const LstsqOptions& options) {
@@ -69,12 +76,17 @@ LeastSquares lstsq(const Tensor& a, const Tensor& b, const LstsqOptions& options
   GRADUS_CHECK(sides.dim() >= 2 && sides.size(-2) == a.size(-2),
                "{}: the matrices {} and the right side {} differ in their rows", kOp, a.shape(), b.shape());
   detail::broadcast_shapes(kOp, detail::batch_of(a), detail::batch_of(sides));
-  const auto [inverse, values, counts] = inverted(kOp, a, {.rtol = options.rcond});
-  const Tensor x = matmul(inverse, sides);
+  const Truncated truncated(kOp, a, {.rtol = options.rcond});
+  const Tensor& counts = truncated.counts;
+  // A product with the pseudoinverse itself would lose the fit's digits, so it serves only the gradient.
+  Tensor x = truncated.divided(matmul(transposed(truncated.factors.U), values_of(sides)));
+  if (detail::is_recorded({a, b}))
+    x = record(kOp, x, {matmul(truncated.inverse(kOp, a), sides)},
+               [](Backward& back) { back.give(0, back.grad()); });
   const bool has_residuals = a.size(-2) > a.size(-1) && all(counts).item<bool>();
   return {is_vectors ? squeeze(x, -1) : x,
           has_residuals ? sum(square(matmul(a, x) - sides), -2) : empty(0, {a.dtype(), a.device()}),
-          sum(counts, -1), values};
+          sum(counts, -1), truncated.factors.S};
 }
 
 }  // namespace gradus::linalg

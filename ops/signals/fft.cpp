@@ -100,9 +100,8 @@ Signal transform(const char* op, Kind kind, const Signal& given, const OptionsNd
                                            : part.to(detail::compute_type(default_dtype()));
   });
   const auto apply = [&](Kind step, int64_t i) {
-    const std::optional<int64_t> n =
-        lengths.empty() ? std::nullopt
-                        : std::optional(lengths[i] == -1 && usual_rank != 1 ? shape[dims[i]] : lengths[i]);
+    const bool is_usual = lengths.empty() || (lengths[i] == -1 && usual_rank != 1);
+    const std::optional<int64_t> n = is_usual ? std::nullopt : std::optional(lengths[i]);
     x = along(op, step, x, dims[i], n, options.norm);
   };
   const Kind others = kind == Kind::Inverse || kind == Kind::ToReal ? Kind::Inverse : Kind::Forward;

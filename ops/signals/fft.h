@@ -25,7 +25,7 @@ struct Options {
 /// Options of those along several.
 struct OptionsNd {
   detail::ByName by_name{};
-  Shape s{};   ///< the signal's length along each of `dim`, where -1 is the input's
+  Shape s{};   ///< the signal's length along each of `dim`, where -1 leaves one at its default
   Dims dim{};  ///< by default the last two for the 2-D forms, and else as many as `s` has, or all
   Norm norm = Norm::Backward;
 };

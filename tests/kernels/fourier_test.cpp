@@ -1,6 +1,7 @@
 #include <gradus/kernels/cpu/simd/targets.h>
 #include <gradus/kernels/fourier.h>
 
+#include <algorithm>
 #include <complex>
 #include <numbers>
 

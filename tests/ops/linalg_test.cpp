@@ -148,6 +148,35 @@ TEST_CASE("large symmetric matrices may have eigenvalues that are equal, or near
   }
 }
 
+TEST_CASE("eigenvalues are found where most are zero, or they fall off steeply" *
+          doctest::test_suite("heavy")) {
+  for (const int64_t size : {128, 136}) {
+    const Tensor i = arange(size, here(Float64));
+    const Tensor values = linalg::svdvals((i.unsqueeze(1) + i) % 2);
+    CHECK(is_close(values, (i < 2).to(Float64) * size / 2, 1e-12));
+  }
+  for (const int64_t size : {6, 12, 40}) {
+    const Tensor i = arange(size, here(Float64));
+    const Tensor lower = (i.unsqueeze(1) - i == 1) * pow(10, (i - size + 2) * 36 / size);
+    const Tensor a = (lower + turned(lower)).to(Float32);
+    const auto [values, vectors] = linalg::eigh(a);
+    CHECK(is_close(matmul(vectors * values, turned(vectors)), a, 1e-5));
+  }
+}
+
+TEST_CASE("lstsq fits as closely as rounding allows, however the matrix is conditioned") {
+  const Tensor x = linspace(0, 1, 100, here(Float64)).unsqueeze(1);
+  const Tensor powers = pow(x, arange(14, here()));
+  for (const Tensor& a : {powers, powers.clone().requires_grad_()})
+    CHECK(is_close(matmul(a, linalg::lstsq(a, exp(x)).solution).detach(), exp(x), 1e-13));
+}
+
+TEST_CASE("subnormal matrices are factorised and solved") {
+  const Tensor a = tensor({{1., 2.}, {3., 4.}}).to(device());
+  CHECK(is_close(linalg::qr(a * 1e-39).Q, linalg::qr(a).Q, 1e-4));
+  CHECK(is_close(linalg::lstsq(a * 1e-39, a * 1e-39).solution, identities(a), 1e-4));
+}
+
 TEST_CASE("a large matrix is read in one triangle, and refused wherever it is not definite") {
   const Tensor a = definite(randn({2, 140, 140}, here(Float64)));
   const Tensor lower = where(tril(ones_like(a)) > 0, a, kNan);

@@ -3,6 +3,16 @@
 using namespace gradus;
 using namespace gradus::testing;
 
+TEST_CASE("a length of -1 is the default, also for the real side") {
+  const Tensor x = randn({3, 8}, here());
+  CHECK(is_close(fft::irfftn(fft::rfftn(x, {.s = {-1, -1}}), {.s = {-1, -1}}), x));
+}
+
+TEST_CASE("a tiny signal keeps its digits") {
+  const Tensor x = randn(4096, here());
+  CHECK(is_close(fft::irfft(fft::rfft(x * 0x1p-123)) * 0x1p123, x, 4e-6));
+}
+
 TEST_CASE("a transform and its inverse give the signal back, at any length") {
   manual_seed(1);
   for (const int64_t length : {1, 2, 61, 134, 1000, 4097, 20'000, 30'011}) {
