@@ -22,9 +22,9 @@ GRADUS_HOST_DEVICE inline T combined(Combine how, T target, T value) {
     case Combine::Multiply:
       return static_cast<T>(static_cast<Wrapping>(target) * static_cast<Wrapping>(value));
     case Combine::Max:
-      return target > value || stays ? target : value;
+      return stays ? target : target > value ? target : value;  // in two steps, the second needs no branch
     case Combine::Min:
-      return target < value || stays ? target : value;
+      return stays ? target : target < value ? target : value;
     default:
       return value;
   }

@@ -54,6 +54,7 @@ def binary() -> list[Row]:
         ),
         *rows(["isclose(a, b)", "tensor(allclose(a, b))", "tensor(equal(a, a))"], a=M, b=M),
         *rows(["where(keep, a, b)", "masked_fill(a, keep, 2)"], f"{SIZES} int64", keep=mask(M), a=M, b=M),
+        *rows("a * keep", FLOATS, a=M, keep=mask(M)),
         *rows("a * b", FLOATS, a=THIN, b=(THIN[0], 1)),
         *rows("a + b", FLOATS, a=THIN, b=(3,)),
         *rows("a + b", FLOATS, a=M, b=transposed(M)),

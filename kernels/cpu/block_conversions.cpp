@@ -37,6 +37,9 @@ void convert_row(const std::byte* first, std::byte* result, int64_t count) {
     });
   } else if constexpr (std::is_floating_point_v<Widened<From>> && std::is_integral_v<To>) {
     cut_to_integers(from, to, count);
+  } else if constexpr (std::is_same_v<From, Bool8> && std::is_floating_point_v<Widened<To>>) {
+    // 1 for any byte but 0. Of a comparison GCC would make a branch, which a mask defeats.
+    for (int64_t i = 0; i < count; ++i) to[i] = convert<To>((int32_t{from[i].byte} + 255) >> 8);
   } else {
     for (int64_t i = 0; i < count; ++i) to[i] = convert<To>(from[i]);
   }

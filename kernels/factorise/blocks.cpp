@@ -44,6 +44,23 @@ void substitute_each(const Array& a, Triangle triangle, const Array& x) {
   });
 }
 
+// Puts half of each column's sum of squares on a diagonal. A product would lose the small squares beside a
+// mirror's 1, and the reflection would not keep lengths.
+template <class T>
+void put_half_squares(const Array& mirrors, const Array& squares) {
+  const Stack<T> given(mirrors), targets(squares);
+  given.share_out([&](int64_t begin, int64_t end) {
+    for (int64_t i = begin; i < end; ++i) {
+      const Strided<T> v = given[i];
+      std::array<double, kReflectionsTogether> sums{};
+      for (int64_t row = v.rows; row-- > 0;)
+        for (int64_t k = 0; k < v.cols; ++k) sums.data()[k] += double{v(row, k)} * v(row, k);
+      for (int64_t k = 0; k < v.cols; ++k)
+        targets[i](k, k) = static_cast<T>(std::max(sums.data()[k], 1.0) / 2);
+    }
+  });
+}
+
 }  // namespace
 
 Array matrices_like(const Array& model, int64_t rows, int64_t cols) {
@@ -83,13 +100,7 @@ void substitute(const Array& a, Triangle triangle, const Array& x) {
 // and others (2006).
 void reflect(const Array& mirrors, bool is_last_first, const Array& x) {
   const Array overlaps = product(transposed(mirrors), mirrors);
-  with_real_type(x, [&]<class T>() {
-    const Stack<T> triangles(overlaps);
-    for (int64_t i = 0; i < triangles.count(); ++i) {
-      const Strided<T> triangle = triangles[i];
-      for (int64_t k = 0; k < triangle.rows; ++k) triangle(k, k) = std::max(triangle(k, k), T{1}) / 2;
-    }
-  });
+  with_real_type(x, [&]<class T>() { put_half_squares<T>(mirrors, overlaps); });
   const Array depths = product(transposed(mirrors), x);
   substitute(overlaps, {is_last_first}, depths);
   subtract_product(mirrors, depths, x);

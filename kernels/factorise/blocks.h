@@ -32,7 +32,7 @@ void subtract_product(const Array& a, const Array& b, const Array& x);
 /// Replaces `x` [.., N, K], whose rows are dense, with the inverse of a triangle of `a` times it.
 void substitute(const Array& a, Triangle triangle, const Array& x);
 
-/// How many reflections are best taken at once.
+/// The most mirrors that `reflect` takes.
 inline constexpr int64_t kReflectionsTogether = 64;
 
 /// Reflects the columns of `x` in each of the `mirrors`, from the last to the first, or else the other way.
