@@ -14,7 +14,6 @@
 #include <exception>
 #include <limits>
 #include <memory>
-#include <optional>
 #include <stdexcept>
 #include <vector>
 
@@ -31,23 +30,22 @@ GRADUS_SIMD_BEGIN
 template <class T>
 requires(sizeof(T) >= sizeof(float)) class pocketfft::detail::arr<T> {
  public:
-  explicit arr(size_t count = 0) { resize(count); }
+  explicit arr(size_t count = 0)
+      : memory_(static_cast<int64_t>(count * sizeof(T) + alignof(T))),
+        data_(reinterpret_cast<T*>(
+            hwy::RoundUpTo(reinterpret_cast<uintptr_t>(memory_.data()), alignof(T)))),  // NOLINT
+        size_(count) {}
 
-  void resize(size_t count) {
-    size_ = count;
-    memory_.emplace(static_cast<int64_t>(count * sizeof(T) + alignof(T)));
-    data_ = reinterpret_cast<T*>(
-        hwy::RoundUpTo(reinterpret_cast<uintptr_t>(memory_->data()), alignof(T)));  // NOLINT
-  }
+  void resize(size_t count) { *this = arr(count); }
 
   T& operator[](size_t index) const { return data_[index]; }
   T* data() const { return data_; }
   size_t size() const { return size_; }
 
  private:
-  std::optional<Scratch<std::byte>> memory_;
-  T* data_ = nullptr;
-  size_t size_ = 0;
+  Scratch<std::byte> memory_;
+  T* data_;
+  size_t size_;
 };
 
 GRADUS_SIMD_END
