@@ -151,7 +151,7 @@ void transform_lines(const Fourier& f, const auto& plan) {
   using Vector [[gnu::vector_size(sizeof(T) * kLanes<T>)]] = T;
   // Few lines would leave most lanes empty, and long ones would push one another out of the cache.
   const int64_t lines = f.in.real.numel() / f.in.real.size(f.dim);
-  if constexpr (kLanes < T >> 1)
+  if constexpr (kLanes<T> != 1)
     if (4 * lines >= kLanes<T> && f.length <= 1 << 15) return transform_bundles<T, Vector>(f, plan);
   transform_bundles<T, T>(f, plan);
 }

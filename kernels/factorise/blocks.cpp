@@ -106,4 +106,13 @@ void reflect(const Array& mirrors, bool is_last_first, const Array& x) {
   subtract_product(mirrors, depths, x);
 }
 
+void reflect_back(const Array& mirrors, const Array& x, bool is_identity) {
+  const int64_t rows = rows_of(x);
+  for (int64_t end = cols_of(mirrors); end > 0; end -= kReflectionsTogether) {
+    const int64_t first = std::max(end - kReflectionsTogether, int64_t{0});
+    reflect(block(mirrors, first, rows, first, end), true,
+            block(x, first, rows, is_identity ? first : 0, cols_of(x)));
+  }
+}
+
 }  // namespace gradus::kernels::factorise

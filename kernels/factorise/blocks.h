@@ -40,4 +40,8 @@ inline constexpr int64_t kReflectionsTogether = 64;
 /// nothing.
 void reflect(const Array& mirrors, bool is_last_first, const Array& x);
 
+/// The same for any number of mirrors, of which number k has k zeros, from the last. If `x` is the identity,
+/// the columns that cannot change are left out.
+void reflect_back(const Array& mirrors, const Array& x, bool is_identity);
+
 }  // namespace gradus::kernels::factorise

@@ -9,6 +9,7 @@
 #include <gradus/kernels/factorise/blocks.h>
 
 #include <Eigen/Core>
+#include <numeric>
 
 namespace gradus::kernels::factorise {
 
@@ -29,6 +30,14 @@ template <class Source, class T>
 void store(const Source& from, Strided<T> to) {
   for (int64_t row = 0; row < from.rows(); ++row)
     for (int64_t col = 0; col < from.cols(); ++col) to(row, col) = static_cast<T>(from(row, col));
+}
+
+/// The places of `values`, from that of the lowest.
+std::vector<int64_t> rising_order(const auto& values) {
+  std::vector<int64_t> order(static_cast<size_t>(values.size()));
+  std::iota(order.begin(), order.end(), 0);
+  std::ranges::stable_sort(order, {}, [&](int64_t k) { return values[k]; });
+  return order;
 }
 
 /// As `reflect` takes them, from Eigen's reflections, whose tails lie below the diagonal of `packed`.

@@ -2,7 +2,6 @@
 #include <gradus/kernels/factorise/join.h>
 
 #include <Eigen/Eigenvalues>
-#include <numeric>
 
 namespace gradus::kernels::factorise {
 namespace {
@@ -58,9 +57,7 @@ void decompose_in_blocks(Strided<T> given, Strided<T> spectrum, Strided<T> basis
     spectrum(0) = std::numeric_limits<T>::quiet_NaN();
     return;
   }
-  std::vector<int64_t> order(static_cast<size_t>(size));
-  std::iota(order.begin(), order.end(), 0);
-  std::ranges::stable_sort(order, {}, [&](int64_t k) { return values[k]; });
+  const std::vector<int64_t> order = rising_order(values);
   for (int64_t k = 0; k < size; ++k) spectrum(k) = static_cast<T>(values[order.data()[k]] * unit);
   if (basis.data == nullptr) return;
 
@@ -69,10 +66,7 @@ void decompose_in_blocks(Strided<T> given, Strided<T> spectrum, Strided<T> basis
   const Array mirrors = block(rows, 1, size, 0, size - 1);
   store_mirrors(band.packedMatrix().bottomRows(size - 1), band.householderCoefficients(),
                 Stack<T>(mirrors)[0]);
-  for (int64_t end = size - 1; end > 0; end -= kReflectionsTogether) {
-    const int64_t first = std::max(end - kReflectionsTogether, int64_t{0});
-    reflect(block(mirrors, first, size - 1, first, end), true, block(columns, first + 1, size, 0, size));
-  }
+  reflect_back(mirrors, block(columns, 1, size, 0, size), false);
   const Strided<T> unsorted = Stack<T>(columns)[0];
   for (int64_t row = 0; row < size; ++row)
     for (int64_t k = 0; k < size; ++k) basis(row, k) = unsorted(row, order.data()[k]);

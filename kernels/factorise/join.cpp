@@ -5,7 +5,6 @@
 #include <gradus/kernels/factorise/join.h>
 
 #include <cfloat>
-#include <numeric>
 
 namespace gradus::kernels::factorise {
 namespace {
@@ -57,9 +56,7 @@ std::vector<int64_t> coupled_rows(Eigen::Ref<Numbers> values, Numbers& z, Stride
   const double tolerance =
       2 * std::numeric_limits<T>::epsilon() * std::max({values.abs().maxCoeff(), z.square().sum(), 1.0});
   const double least = tolerance / z.matrix().norm();
-  std::vector<int64_t> order(static_cast<size_t>(z.size()));
-  std::iota(order.begin(), order.end(), 0);
-  std::ranges::stable_sort(order, {}, [&](int64_t k) { return values[k]; });
+  const std::vector<int64_t> order = rising_order(values);
   std::vector<int64_t> coupled;
   for (const int64_t row : order) {
     if (std::abs(z[row]) <= least) continue;

@@ -16,7 +16,7 @@ struct Factors {
 };
 
 // Factorises the columns of `from`, which lie from the diagonal down at `first`, and swaps whole rows.
-// PartialPivLU itself would take only squares, and spends a third of a tiny one's time on its norm.
+// PartialPivLU itself would take only squares, and would take their norms too.
 template <class T, int N>
 void eliminate_block(const Array& from, const Factors& factors, int64_t first) {
   const Stack<T> given(from), packed(factors.packed), signs(factors.parity);

@@ -111,10 +111,7 @@ void factorise_in_blocks(const Array& a, const Array& q, const Array& r) {
   const Stack<T> bases(filled(q, 0));
   for (int64_t i = 0; i < bases.count(); ++i)
     for (int64_t k = 0; k < bases.cols(); ++k) bases[i](k, k) = 1;
-  for (int64_t end = count; end > 0; end -= kReflectionsTogether) {
-    const int64_t first = std::max(end - kReflectionsTogether, int64_t{0});
-    reflect(block(mirrors, first, rows, first, end), true, block(q, first, rows, first, cols_of(q)));
-  }
+  reflect_back(mirrors, q, true);
 }
 
 }  // namespace

@@ -10,6 +10,8 @@
 #include <gradus/ops/linalg/solve.h>
 #include <gradus/ops/reduce/reduce.h>
 
+#include <cfloat>
+
 namespace gradus {
 namespace {
 
@@ -78,19 +80,22 @@ Tensor scaled_inverse(const char* op, const Backward& b, const Tensor& factor) {
   return lu_solve(op, a, Lu(b), as_factor(factor) * detail::identity_like(a, a.size(-1)), true);
 }
 
-// The matrices whose inverse cannot give the determinant's gradient. A second derivative loses its digits
-// sooner.
-Tensor too_singular(const Lu& lu) {
+// The matrices whose inverse cannot give the determinant's gradient: those that are singular, or whose
+// determinant is out of range. A second derivative loses its digits sooner.
+Tensor needs_cofactors(const Lu& lu, const Tensor& determinants) {
   const Tensor pivots = abs(diagonals(lu.factors));
   const double least = !is_grad_enabled() ? 0 : pivots.dtype() == DType::Float32 ? 0x1p-11 : 0x1p-26;
   const Tensor highest = amax(pivots, -1);
-  return (amin(pivots, -1) <= highest * least) & isfinite(highest);
+  const Tensor size = abs(wrap(detail::on_host(determinants)));
+  const Tensor is_in_range =
+      (size >= (pivots.dtype() == DType::Float32 ? FLT_MIN : DBL_MIN)) & isfinite(size);
+  return ((amin(pivots, -1) <= highest * least) | ~is_in_range) & isfinite(highest);
 }
 
 void give_determinants_gradient(const char* op, Backward& b) {
   const Tensor a = b.input(0);
   if (a.numel() == 0) return b.give(0, a * as_factor(b.grad()));
-  const Tensor is_singular = as_factor(too_singular(Lu(b)));
+  const Tensor is_singular = as_factor(needs_cofactors(Lu(b), b.output()));
   if (!any(is_singular).item<bool>()) return b.give(0, scaled_inverse(op, b, b.grad() * b.output()));
 
   // Each way is given the identity in place of the matrices that it does not serve.

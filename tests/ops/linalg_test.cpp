@@ -171,6 +171,13 @@ TEST_CASE("lstsq fits as closely as rounding allows, however the matrix is condi
     CHECK(is_close(matmul(a, linalg::lstsq(a, exp(x)).solution).detach(), exp(x), 1e-13));
 }
 
+TEST_CASE("a determinant that is out of range has its gradient") {
+  for (const double unit : {1e-25, 1e25}) {
+    const Tensor a = (tensor({{1., 2.}, {3., 4.}}) * unit).to(device()).requires_grad_();
+    CHECK(is_close(grad(linalg::det(a), {a})[0] / unit, tensor({{4., -3.}, {-2., 1.}}).to(device()), 1e-5));
+  }
+}
+
 TEST_CASE("subnormal matrices are factorised and solved") {
   const Tensor a = tensor({{1., 2.}, {3., 4.}}).to(device());
   CHECK(is_close(linalg::qr(a * 1e-39).Q, linalg::qr(a).Q, 1e-4));
